@@ -1,0 +1,76 @@
+"""`text####word=TAG …` and `text####[([aspect], [opinion], 'POS')]`."""
+
+import re
+from collections.abc import Iterator
+
+from absalab.data.draft import Draft
+from absalab.data.formats.tags import TAG, add_tagged, cover, runs
+from absalab.data.receipt import quoted
+from absalab.data.source import Source
+from absalab.data.spans import align_tokens
+from absalab.data.words import Span
+from absalab.errors import AbsaError
+
+_INDICES = r"\[\s*(\d{1,9}(?:\s*,\s*\d{1,9})*)?\s*\]"
+_TRIPLET = re.compile(rf"""[(\[]\s*{_INDICES}\s*,\s*{_INDICES}\s*,\s*['"]([^'"]*)['"]\s*[)\]]""")
+
+
+def is_tagged(source: Source) -> bool:
+    return source.mostly(
+        lambda line: "####" in line and "=" in line and TAG.fullmatch(line.rpartition("=")[2])
+    )
+
+
+def read_tagged(source: Source) -> Iterator[Draft]:
+    for number, line in source.lines():
+        with source.receipt.record(number):
+            text, labels = _halves(line)
+            draft = Draft(number, text, exhaustive=True)
+            pairs = [item.rpartition("=") for item in labels.split()]
+            if not pairs or not all(token for token, _, _ in pairs):
+                raise AbsaError("Each item after #### must be word=TAG.")
+            tokens = [token for token, _, _ in pairs]
+            spans = align_tokens(text, tokens)
+            for run in runs([tag for _, _, tag in pairs]):
+                polarity = source.mapping.polarity(run.name)
+                add_tagged(draft, cover(spans, tokens, run.tokens), "", source.mapping, polarity)
+            yield draft
+
+
+def is_triplets(source: Source) -> bool:
+    return source.mostly(lambda line: re.search(r"####\s*\[\s*[(\[\]]", line))
+
+
+def read_triplets(source: Source) -> Iterator[Draft]:
+    for number, line in source.lines():
+        with source.receipt.record(number):
+            text, literal = _halves(line)
+            if not re.fullmatch(r"\[[\s,]*\]", _TRIPLET.sub("", literal)):
+                raise AbsaError(f"{quoted(literal)} is not a list such as [([1], [0], 'NEG')].")
+            draft = Draft(number, text, exhaustive=True)
+            tokens = [Span(*match.span()) for match in re.finditer(r"[^ \t]+", text)]
+            triplets = _TRIPLET.findall(literal)
+            opinions: dict[tuple[Span, str | None], dict[Span, None]] = {}
+            for aspect, opinion, label in triplets:
+                of_aspect = opinions.setdefault((_span(tokens, aspect), source.mapping.polarity(label)), {})
+                if opinion:
+                    of_aspect[_span(tokens, opinion)] = None
+            for (span, polarity), spans in opinions.items():
+                draft.add_aspect(span, polarity, opinions=tuple(spans))
+            yield draft
+            source.receipt.counts["triplets"] += len(triplets)
+
+
+def _halves(line: str) -> tuple[str, str]:
+    # The last run of four is the divider, unless the text's own hashes are repeated among the tokens.
+    dividers = [match.end() for match in re.finditer(r"#{4,}(?!#*=)", line)]
+    if not dividers:
+        raise AbsaError("The line has no ####.")
+    return line[: dividers[-1] - 4].strip(), line[dividers[-1] :].strip()
+
+
+def _span(tokens: list[Span], listed: str) -> Span:
+    indices = [int(index) for index in re.findall(r"\d+", listed)]
+    if not indices or max(indices) >= len(tokens):
+        raise AbsaError(f"The indices [{listed}] are outside the text, which has {len(tokens)} tokens.")
+    return Span(tokens[min(indices)].start, tokens[max(indices)].end)

@@ -1,0 +1,32 @@
+"""A text a line, bare or after a 0 or 1."""
+
+import re
+from collections.abc import Iterator
+
+from absalab.data.draft import Draft
+from absalab.data.source import Source
+from absalab.errors import AbsaError
+
+_LABELLED = re.compile(r"([01])[ \t]+(.+)")
+
+
+def is_labelled(source: Source) -> bool:
+    # A review may well begin "1 star", so nearly every line has to.
+    labelled = sum(bool(_LABELLED.fullmatch(line)) for line in source.head)
+    return labelled > 1 and labelled >= 0.75 * len(source.head)
+
+
+def read_labelled(source: Source) -> Iterator[Draft]:
+    meanings = {"0": "negative", "1": "positive"}
+    for number, line in source.lines():
+        with source.receipt.record(number):
+            if not (match := _LABELLED.fullmatch(line)):
+                raise AbsaError("The line does not begin with 0 or 1 and a space.")
+            label = match[1] if match[1] in source.mapping.labels else meanings[match[1]]
+            yield Draft(number, match[2], sentiment=source.mapping.polarity(label))
+
+
+def read_plain(source: Source) -> Iterator[Draft]:
+    for number, line in source.lines():
+        with source.receipt.record(number):
+            yield Draft(number, line)

@@ -1,0 +1,73 @@
+"""A file's content, as the formats see it."""
+
+import re
+from collections.abc import Callable, Iterator
+from dataclasses import dataclass
+from functools import cached_property
+from itertools import islice
+
+from charset_normalizer import from_bytes
+
+from absalab.data.mapping import Mapping
+from absalab.data.receipt import Receipt
+from absalab.errors import AbsaError
+
+# Not str.splitlines, which also breaks at characters that a review may hold, such as U+2028.
+_LINE = re.compile(r"[^\r\n]*(?:\r\n?|\n)|[^\r\n]+")
+_HEAD_LINES = 60
+
+Line = tuple[int, str]
+
+
+@dataclass
+class Source:
+    content: bytes
+    mapping: Mapping
+    receipt: Receipt
+
+    @cached_property
+    def text(self) -> str:
+        # Judging only one character leaves the choice to strict decoding, which odd reviews cannot sway.
+        decoded = from_bytes(
+            self.content,
+            cp_isolation=["utf_8", "utf_16", "cp1252"],
+            steps=1,
+            chunk_size=1,
+            threshold=float("inf"),
+            preemptive_behaviour=False,
+        ).best()
+        if decoded is None or "\0" in str(decoded):
+            raise AbsaError(f"{self.receipt.name} is neither text nor .xlsx; save it as UTF-8 or as .xlsx.")
+        text = str(decoded)
+        self.receipt.length = text.count("\n") + 1
+        return text
+
+    @cached_property
+    def head(self) -> list[str]:
+        """The first lines that are not blank, by which the format is told."""
+        return [line for _, line in islice(self.lines(), _HEAD_LINES)]
+
+    def mostly(self, test: Callable[[str], object]) -> bool:
+        """Whether at least half of the head passes, so that a bad first record does not hide the format."""
+        return 2 * sum(bool(test(line)) for line in self.head) >= len(self.head)
+
+    def raw_lines(self) -> Iterator[str]:
+        return (match[0] for match in _LINE.finditer(self.text))
+
+    def lines(self) -> Iterator[Line]:
+        """Each line that is not blank, stripped, with its number."""
+        for number, line in enumerate(self.raw_lines(), 1):
+            if stripped := line.strip():
+                yield number, stripped
+
+    def blocks(self, opens: Callable[[str], object] | None = None) -> Iterator[list[Line]]:
+        """Runs of lines. A new one begins at each line that `opens` one or, without that, after a blank."""
+        block: list[Line] = []
+        for number, line in enumerate(self.raw_lines(), 1):
+            if block and (opens(line) if opens else not line.strip()):
+                yield block
+                block = []
+            if line.strip():
+                block.append((number, line.rstrip("\r\n")))
+        if block:
+            yield block

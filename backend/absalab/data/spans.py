@@ -1,0 +1,84 @@
+"""Finding terms and tokens in a text."""
+
+import re
+from collections.abc import Sequence
+
+from absalab.data.example import Example
+from absalab.data.words import Span, plain_form, split_words
+
+_TREEBANK = {"-LRB-": "(", "-RRB-": ")", "-LSB-": "[", "-RSB-": "]", "-LCB-": "{", "-RCB-": "}"}
+_TREEBANK |= {r"\/": "/", r"\*": "*"}
+_ESCAPE = re.compile("|".join(map(re.escape, _TREEBANK)))
+_LOOKAHEAD = 200  # characters that a tokeniser may have dropped or mangled
+
+
+def restore_escapes(text: str) -> str:
+    """Undo the treebank's spelling of brackets and slashes."""
+    return _ESCAPE.sub(lambda match: _TREEBANK[match[0]], text)
+
+
+def join_tokens(tokens: Sequence[str]) -> tuple[str, tuple[Span, ...]]:
+    """The text that has a space between the tokens, and where each lies in it."""
+    spans, start = [], 0
+    for token in tokens:
+        spans.append(Span(start, start + len(token)))
+        start += len(token) + 1
+    return " ".join(tokens), tuple(spans)
+
+
+def align_tokens(text: str, tokens: Sequence[str]) -> list[Span | None]:
+    """Where each token lies in the text; None for one that a tokeniser made up."""
+    folded, cursor = _fold(text), 0
+    spans: list[Span | None] = []
+    for token in map(_fold, tokens):
+        start = folded.find(token, cursor, cursor + len(token) + _LOOKAHEAD)
+        if start > cursor and any(map(str.isalnum, folded[cursor:start])):
+            # Letters would be passed over, which only a whole word further on can justify.
+            whole = re.compile(rf"(?<!\w){re.escape(token)}(?!\w)")
+            match = whole.search(folded, cursor, cursor + len(token) + _LOOKAHEAD)
+            start = match.start() if match and any(map(str.isalnum, token)) else -1
+        spans.append(Span(start, start + len(token)) if start >= 0 else None)
+        cursor = start + len(token) if start >= 0 else cursor
+    return spans
+
+
+def same_term(one: str, other: str) -> bool:
+    """Equal but for case, spacing and the way accents and quotes were typed."""
+    return one == other or "".join(plain_form(one).lower().split()) == "".join(
+        plain_form(other).lower().split()
+    )
+
+
+def mentions(example: Example, term: str) -> list[Span]:
+    """The term as whole words, spelled exactly if it ever is; failing that, inside longer words."""
+    wanted = [plain_form(term[start:end]).lower() for start, end in split_words(term)]
+    if not wanted:
+        return []
+    forms = [form.lower() for form in example.forms]
+    whole = [
+        example.span_of(range(first, first + len(wanted)))
+        for first, form in enumerate(forms)
+        if form == wanted[0] and forms[first : first + len(wanted)] == wanted
+    ]
+    return [span for span in whole if example.term(span) == term] or whole or substrings(example.text, term)
+
+
+def substrings(text: str, term: str) -> list[Span]:
+    return [Span(*match.span()) for match in re.finditer(re.escape(term), text, re.IGNORECASE)]
+
+
+def from_utf16(text: str, span: Span) -> Span:
+    """Offsets that a browser counted, where an emoji takes two, as code points."""
+    units = text.encode("utf-16-le")
+    start, end = (len(units[: 2 * offset].decode("utf-16-le", "ignore")) for offset in span)
+    return Span(start, end) if 2 * span.end <= len(units) else span
+
+
+def on_word_edges(example: Example, span: Span) -> bool:
+    words = example.words_in(span)
+    return bool(words) and example.span_of(words) == span
+
+
+def _fold(text: str) -> str:
+    """Lower case and plain quotes, at the same offsets."""
+    return text.replace("İ", "I").lower().replace("’", "'").replace("‘", "'")
