@@ -2,6 +2,7 @@
 
 import re
 from dataclasses import dataclass, field, replace
+from itertools import pairwise
 
 from absalab.data.example import MAX_CHARACTERS, Example, Node, Tree
 from absalab.data.receipt import quoted
@@ -71,7 +72,7 @@ def _parse(text: str) -> tuple[Tree, list[re.Match[str]]]:
     tokens = list(_TOKEN.finditer(text))
     firsts = {
         after.start(): after[0]
-        for token, after in zip(tokens, tokens[1:], strict=False)
+        for token, after in pairwise(tokens)
         if token[0] == "(" and after[0] not in ("(", ")")
     }
     like_labels = sum(

@@ -7,7 +7,7 @@ from typing import Any
 
 from absalab.data.mapping import NO_LABEL, Mapping, label_key
 from absalab.data.receipt import quoted
-from absalab.errors import AbsaError, unknown
+from absalab.errors import unknown
 
 Row = dict[str, Any]
 
@@ -19,7 +19,7 @@ _NAMES = {
     "text": "text sentence reviewtext rawtext review reviewbody comment feedback content body tweet message "
     "sentences reviews comments texts",
     "aspect": "aspect term aspectterm span target feature aspects",
-    "polarity": "polarity label sentiment aspectsentiment aspectpolarity sentimentlabel rating class score stars",
+    "polarity": "polarity label sentiment aspectsentiment aspectpolarity sentimentlabel rating class score",
     "category": "category aspectcategory",
     "start": "start from begin startoffset startchar charstart",
     "end": "end to stop endoffset endchar charend",
@@ -85,9 +85,9 @@ def guess(names: Sequence[str], sample: Sequence[Row], rows: Iterable[Row], mapp
             columns.pop(role, None)
     if "polarity" in columns:
         _guess_labels(result, rows, mapping)
-    if not columns.keys() & {"aspect", "start", "polarity"} and "category" not in mapping.columns:
-        if not _share(sample, columns.get("category", ""), _COMMON_CATEGORIES.fullmatch) > 0.5:
-            columns.pop("category", None)  # of the product, most likely
+    unlabelled = not columns.keys() & {"aspect", "start", "polarity"} and "category" not in mapping.columns
+    if unlabelled and _share(sample, columns.get("category", ""), _COMMON_CATEGORIES.fullmatch) <= 0.5:
+        columns.pop("category", None)  # of the product, most likely
     return result
 
 
@@ -205,10 +205,3 @@ def _guess_labels(result: Guess, rows: Iterable[Row], mapping: Mapping) -> None:
 
 def _shell(label: str) -> str:
     return label if re.fullmatch(r"[\w.-]+", label) else quoted(label)
-
-
-def settle(result: Guess, name: str) -> dict[str, str]:
-    """The columns, unless the user must be asked."""
-    if result.question:
-        raise AbsaError(f"{name}: {result.question}")
-    return result.columns

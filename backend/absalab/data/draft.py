@@ -3,6 +3,7 @@
 import re
 from collections import Counter
 from dataclasses import replace
+from difflib import get_close_matches
 from typing import Any, TypeVar
 
 from absalab.data.example import CONFLICT, Aspect, Category, Example
@@ -16,7 +17,7 @@ _HALF_CHARACTER = re.compile("[\ud800-\udfff]")
 
 
 class Draft:
-    """One record. A `partial` one holds some of a text's labels, and is joined with the others of its text."""
+    """One record. A `partial` one holds some of a text's labels, and is joined with the rest later."""
 
     def __init__(self, line: int, text: str | Example, partial: bool = False, **fields: Any) -> None:
         self.line = line
@@ -57,6 +58,11 @@ class Draft:
             return self.converted(given, converted)
         where = f"The span {given.start}-{given.end}"
         if not (found := mentions(self.base, name)):
+            if inside and get_close_matches(name, [self.base.term(given)], cutoff=0.85):
+                self.repair(
+                    f"{where} holds {quoted(self.base.term(given))}, not its term {quoted(name)}; kept."
+                )
+                return given
             fault = f"misses {quoted(name)}, which is not in the text" if inside else "is outside the text"
             raise AbsaError(f"{where} {fault}.")
         nearest = min(found, key=lambda span: abs(span.start - given.start))

@@ -48,8 +48,6 @@ def load(path: Path) -> bytes:
 def identify(content: bytes, name: str, mapping: Mapping | None) -> tuple[Source, Format]:
     _check_size(len(content), name)
     source = Source(content, mapping or Mapping(), Receipt(name))
-    if not source.head:
-        raise AbsaError(f"{name} is empty.")
     format = next(format for format in FORMATS if format.matches(source))
     source.receipt.format = format.name
     return source, format

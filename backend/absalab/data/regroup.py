@@ -15,6 +15,7 @@ def regroup(drafts: Iterable[Draft]) -> Iterator[Draft]:
     held: list[Draft] = []
     copies: dict[str, list[Draft]] = {}
     seen: Counter[tuple[object, ...]] = Counter()
+    uneven: set[str] = set()  # columns that have differed within a text
     for draft in drafts:
         if not draft.partial:
             if held:
@@ -28,7 +29,7 @@ def regroup(drafts: Iterable[Draft]) -> Iterator[Draft]:
         seen.update(keys)
         same_text = copies.setdefault(draft.text, [])
         if turn < len(same_text):
-            _absorb(same_text[turn], draft)
+            _absorb(same_text[turn], draft, uneven)
         else:
             same_text.append(draft)
             held.append(draft)
@@ -39,7 +40,7 @@ def regroup(drafts: Iterable[Draft]) -> Iterator[Draft]:
     yield from held
 
 
-def _absorb(whole: Draft, part: Draft) -> None:
+def _absorb(whole: Draft, part: Draft, uneven: set[str]) -> None:
     whole.aspects |= {
         span: one for span, one in part.aspects.items() if one.polarity or span not in whole.aspects
     }
@@ -59,4 +60,8 @@ def _absorb(whole: Draft, part: Draft) -> None:
             *str(extra[column]).split(" | "),
         ):
             extra[column] = f"{extra[column]} | {value}"
-            whole.repairs.append((part.line, f"Rows of one text differ in {quoted(column)}; joined with |."))
+            if column not in uneven:
+                uneven.add(column)
+                whole.repairs.append(
+                    (part.line, f"Where a text's rows differ in {quoted(column)}, | joins them.")
+                )

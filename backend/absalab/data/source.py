@@ -39,6 +39,8 @@ class Source:
         if decoded is None or "\0" in str(decoded):
             raise AbsaError(f"{self.receipt.name} is neither text nor .xlsx; save it as UTF-8 or as .xlsx.")
         text = str(decoded)
+        if not text or text.isspace():
+            raise AbsaError(f"{self.receipt.name} is empty.")
         self.receipt.length = text.count("\n") + 1
         return text
 

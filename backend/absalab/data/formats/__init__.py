@@ -4,7 +4,17 @@ from collections.abc import Callable, Iterator
 from typing import NamedTuple
 
 from absalab.data.draft import Draft
-from absalab.data.formats import conll, hashes, json_files, lines, placeholder, semeval, treebank
+from absalab.data.formats import (
+    conll,
+    grids,
+    hashes,
+    json_files,
+    lines,
+    placeholder,
+    semeval,
+    tables,
+    treebank,
+)
 from absalab.data.formats.rows import Table
 from absalab.data.source import Source
 
@@ -18,6 +28,7 @@ class Format(NamedTuple):
 
 # The first that matches is taken, so the more particular come first.
 FORMATS = (
+    Format("Excel", grids.is_excel, tables.read_excel, tables.excel_table),
     Format("SemEval XML", semeval.is_xml, semeval.read_xml),
     Format("JSON Lines", json_files.is_json_lines, json_files.read_json_lines, json_files.json_lines_table),
     Format("JSON", json_files.is_json, json_files.read_json, json_files.json_table),
@@ -28,5 +39,6 @@ FORMATS = (
     Format("bracketed trees", treebank.is_treebank, treebank.read_treebank),
     Format("CoNLL", conll.is_conll, conll.read_conll),
     Format("labelled lines", lines.is_labelled, lines.read_labelled),
+    Format("CSV", tables.is_csv, tables.read_csv, tables.csv_table),
     Format("plain text", lambda _: True, lines.read_plain),
 )

@@ -6,7 +6,7 @@ from dataclasses import replace
 
 from absalab.data.draft import Draft
 from absalab.data.example import Example
-from absalab.data.formats.tags import TAG, add_tagged, cover, runs
+from absalab.data.formats.tags import TAG, add_tagged, runs
 from absalab.data.receipt import Note, quoted
 from absalab.data.source import Line, Source
 from absalab.data.spans import join_tokens, restore_escapes
@@ -56,7 +56,7 @@ def _tagged(rows: list[tuple[int, list[str]]], source: Source) -> Draft:
     # .atepc repeats the sentence for each aspect, marking all of them but judging one.
     draft = Draft(rows[0][0], text, partial=any(labels) and bool(marked), exhaustive=True)
     for run, polarity in marked:
-        add_tagged(draft, cover(spans, tokens, run.tokens), run.name, source.mapping, polarity)
+        add_tagged(draft, run.span(spans), run.name, source.mapping, polarity)
     return draft
 
 

@@ -1,13 +1,13 @@
 """`text####word=TAG …` and `text####[([aspect], [opinion], 'POS')]`."""
 
 import re
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 
 from absalab.data.draft import Draft
-from absalab.data.formats.tags import TAG, add_tagged, cover, runs
+from absalab.data.formats.tags import TAG, add_tagged, runs
 from absalab.data.receipt import quoted
 from absalab.data.source import Source
-from absalab.data.spans import align_tokens
+from absalab.data.spans import align_tokens, join_tokens
 from absalab.data.words import Span
 from absalab.errors import AbsaError
 
@@ -25,15 +25,21 @@ def read_tagged(source: Source) -> Iterator[Draft]:
     for number, line in source.lines():
         with source.receipt.record(number):
             text, labels = _halves(line)
-            draft = Draft(number, text, exhaustive=True)
             pairs = [item.rpartition("=") for item in labels.split()]
             if not pairs or not all(token for token, _, _ in pairs):
                 raise AbsaError("Each item after #### must be word=TAG.")
             tokens = [token for token, _, _ in pairs]
-            spans = align_tokens(text, tokens)
-            for run in runs([tag for _, _, tag in pairs]):
-                polarity = source.mapping.polarity(run.name)
-                add_tagged(draft, cover(spans, tokens, run.tokens), "", source.mapping, polarity)
+            tagged = list(runs([tag for _, _, tag in pairs]))
+            draft = Draft(number, text, exhaustive=True)
+            aligned = align_tokens(text, tokens)
+            spans = [_cover(aligned, tokens, run.tokens) for run in tagged]
+            if None in spans:
+                joined, places = join_tokens(tokens)
+                draft = Draft(number, joined, exhaustive=True)
+                draft.repair("A tagged term is not in the text, so the tokens were read as the text.")
+                spans = [_cover(places, tokens, run.tokens) for run in tagged]
+            for run, span in zip(tagged, filter(None, spans), strict=True):
+                add_tagged(draft, span, run.name, source.mapping)
             yield draft
 
 
@@ -59,6 +65,13 @@ def read_triplets(source: Source) -> Iterator[Draft]:
                 draft.add_aspect(span, polarity, opinions=tuple(spans))
             yield draft
             source.receipt.counts["triplets"] += len(triplets)
+
+
+def _cover(spans: Sequence[Span | None], tokens: list[str], indices: range) -> Span | None:
+    """From the first to the last of these tokens, if the text lacks none of them but punctuation."""
+    found = [span for index in indices if (span := spans[index])]
+    lost = any(not spans[index] and any(map(str.isalnum, tokens[index])) for index in indices)
+    return Span(found[0].start, found[-1].end) if found and not lost else None
 
 
 def _halves(line: str) -> tuple[str, str]:

@@ -7,13 +7,14 @@ from absalab.data.draft import Draft
 from absalab.data.source import Source
 from absalab.errors import AbsaError
 
-_LABELLED = re.compile(r"([01])[ \t]+(.+)")
+_LABELLED = re.compile(r"([01])[ \t]+([^\t]+)")
 
 
 def is_labelled(source: Source) -> bool:
     # A review may well begin "1 star", so nearly every line has to.
     labelled = sum(bool(_LABELLED.fullmatch(line)) for line in source.head)
-    return labelled > 1 and labelled >= 0.75 * len(source.head)
+    has_header = "\t" in source.head[0] and not _LABELLED.fullmatch(source.head[0])
+    return labelled > 1 and labelled >= 0.75 * len(source.head) and not has_header
 
 
 def read_labelled(source: Source) -> Iterator[Draft]:
@@ -27,6 +28,8 @@ def read_labelled(source: Source) -> Iterator[Draft]:
 
 
 def read_plain(source: Source) -> Iterator[Draft]:
+    if wanted := source.mapping.columns.get("text"):
+        raise AbsaError(f"{source.receipt.name} has no header with a column {wanted!r}.")
     for number, line in source.lines():
         with source.receipt.record(number):
             yield Draft(number, line)

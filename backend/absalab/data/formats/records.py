@@ -6,7 +6,7 @@ from typing import Any
 from absalab.data.brackets import parse_brackets
 from absalab.data.columns import Row, named_roles
 from absalab.data.draft import Draft
-from absalab.data.formats.tags import add_tagged, cover, runs
+from absalab.data.formats.tags import add_tagged, runs
 from absalab.data.jsonl import KEYS
 from absalab.data.mapping import Mapping
 from absalab.data.receipt import quoted
@@ -129,5 +129,5 @@ def read_tokens(line: int, record: Row, mapping: Mapping) -> Draft:
     extra = {name: value for name, value in record.items() if name not in {"id", *_TOKEN_KEYS, *_TAG_KEYS}}
     draft = Draft(line, text, id=record_id(record), exhaustive=True, extra=extra)
     for run in runs(tags):
-        add_tagged(draft, cover(spans, tokens, run.tokens), run.name, mapping)
+        add_tagged(draft, run.span(spans), run.name, mapping)
     return draft

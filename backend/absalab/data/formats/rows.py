@@ -2,7 +2,7 @@
 
 from collections import Counter
 from collections.abc import Callable, Iterable, Iterator
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from itertools import islice
 
 from absalab.data.columns import SAMPLE_ROWS, Guess, Row, guess
@@ -18,6 +18,7 @@ _NO_TERM = ("", "NULL")
 class Table:
     names: list[str]
     rows: Callable[[], Iterator[tuple[int, Row]]]  # each with its line; may be called again
+    faults: dict[int, str] = field(default_factory=dict)  # the lines that `rows` has had to leave out
 
     def sample(self) -> list[Row]:
         return [row for _, row in islice(self.rows(), SAMPLE_ROWS)]

@@ -19,6 +19,9 @@ class Run(NamedTuple):
     tokens: range
     name: str  # what follows the dash
 
+    def span(self, places: Sequence[Span]) -> Span:
+        return Span(places[self.tokens[0]].start, places[self.tokens[-1]].end)
+
 
 def runs(tags: Sequence[str]) -> Iterator[Run]:
     first, name = None, ""
@@ -47,14 +50,3 @@ def add_tagged(draft: Draft, span: Span, name: str, mapping: Mapping, polarity: 
         draft.add_aspect(span, mapping.polarity(tail), None if head.lower() in _ANY_ASPECT else head)
     else:
         draft.add_aspect(span, polarity, None if name.lower() in _ANY_ASPECT else name)
-
-
-def cover(spans: Sequence[Span | None], tokens: Sequence[str], indices: range) -> Span:
-    """From the first to the last of these tokens that the text holds."""
-    found = [span for index in indices if (span := spans[index])]
-    lost = [index for index in indices if not spans[index] and any(map(str.isalnum, tokens[index]))]
-    if lost or not found:
-        raise AbsaError(
-            f"The term {quoted(' '.join(tokens[indices.start : indices.stop]))} is not in the text."
-        )
-    return Span(found[0].start, found[-1].end)

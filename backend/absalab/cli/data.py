@@ -1,0 +1,130 @@
+"""`absalab data`: fetch, describe, check and convert."""
+
+import json
+import sys
+from collections import Counter
+from itertools import chain, islice
+from pathlib import Path
+from typing import Annotated, Any
+
+import typer
+
+from absalab.data.checks import check as find_faults
+from absalab.data.corpora import corpus_names, open_corpus
+from absalab.data.mapping import MEANINGS, ROLES, Mapping
+from absalab.data.readers import stream_file
+from absalab.data.receipt import Receipt
+from absalab.data.stats import describe
+from absalab.data.writers import WRITERS, write, write_file
+from absalab.errors import AbsaError
+
+app = typer.Typer(help="Fetch, describe, check and convert data.", no_args_is_help=True)
+
+_SHOWN_NOTES = 10
+
+ColumnOption = Annotated[
+    list[str] | None,
+    typer.Option("--column", metavar="ROLE=NAME", help=f"A table's column for one of: {', '.join(ROLES)}."),
+]
+LabelOption = Annotated[
+    list[str] | None,
+    typer.Option("--label", metavar="VALUE=POLARITY", help=f"What a label means: {', '.join(MEANINGS)}."),
+]
+_Data = Annotated[
+    str, typer.Argument(help="A named corpus, a file, or a folder of train.*, dev.* and test.*.")
+]
+_Json = Annotated[bool, typer.Option("--json", help="Print JSON.")]
+
+
+def show_receipt(receipt: Receipt) -> None:
+    typer.echo("\n  ".join([receipt.summary(), *receipt.details(_SHOWN_NOTES)]), err=True)
+
+
+@app.command()
+def fetch(
+    names: Annotated[list[str] | None, typer.Argument(help="Named corpora. With none, lists them.")] = None,
+) -> None:
+    """Download named corpora, checking each file's SHA-256."""
+    if not names:
+        for corpus in map(open_corpus, corpus_names()):
+            typer.echo(f"{corpus.name:<28}{'here' if corpus.available else 'not fetched':<13}{corpus.credit}")
+        return
+    for corpus in [open_corpus(name) for name in names]:
+        if not corpus.named:
+            raise AbsaError(f"{corpus.name} is not a named corpus; `absalab data fetch` lists them.")
+        typer.echo("\n".join(map(str, corpus.fetch())))
+        typer.echo(f"{corpus.name}: {corpus.credit}.", err=True)
+
+
+@app.command()
+def stats(
+    data: _Data, column: ColumnOption = None, label: LabelOption = None, as_json: _Json = False
+) -> None:
+    """Count the texts and labels of each split."""
+    corpus = open_corpus(data, Mapping.from_options(column, label))
+    for reading in corpus.readings().values():
+        show_receipt(reading.receipt)
+    counts = {"all": describe(corpus.for_scoring())} if corpus.single_file else {}
+    counts |= {split: describe(corpus.examples(split)) for split in corpus.splits}
+    if as_json:
+        typer.echo(json.dumps(counts))
+        return
+    columns = [_cells(described) for described in counts.values()]
+    typer.echo(" " * 20 + "".join(f"{split:>10}" for split in counts))
+    for row in dict.fromkeys(row for cells in columns for row in cells):
+        typer.echo(f"{row:<20}" + "".join(f"{cells.get(row, '0'):>10}" for cells in columns))
+    if corpus.credit:
+        typer.echo(f"\n{corpus.credit}.")
+
+
+def _cells(described: dict[str, Any]) -> dict[str, str]:
+    cells = {"texts": f"{described['texts']:,}", "words": f"{described['words']:,}"}
+    if described["o_share"] is not None:
+        cells["words tagged O"] = f"{described['o_share']:.1%}"
+    if described["tree_nodes"]:
+        cells["tree nodes"] = f"{described['tree_nodes']:,}"
+    for kind in ("aspects", "categories", "sentiments"):
+        if described[kind]:
+            cells[kind] = f"{sum(described[kind].values()):,}"
+            cells |= {f"{polarity} {kind}": f"{number:,}" for polarity, number in described[kind].items()}
+    return cells
+
+
+@app.command()
+def check(
+    data: _Data, column: ColumnOption = None, label: LabelOption = None, as_json: _Json = False
+) -> None:
+    """List duplicates, texts shared between splits, spans with two labels, and every repair and skip."""
+    corpus = open_corpus(data, Mapping.from_options(column, label))
+    for reading in corpus.readings().values():
+        typer.echo("\n  ".join([reading.receipt.summary(), *reading.receipt.remarks]), err=True)
+    findings = find_faults(corpus)
+    if as_json:
+        typer.echo(json.dumps([finding._asdict() for finding in findings]))
+        return
+    for kind, file, where, detail in findings:
+        typer.echo(f"{file}, {where}: {kind}: {detail}")
+    kinds = Counter(finding.kind for finding in findings)
+    typer.echo(f"Found: {', '.join(f'{number:,} {kind}' for kind, number in kinds.items()) or 'nothing'}.")
+
+
+@app.command()
+def convert(
+    file: Path,
+    out: Annotated[Path | None, typer.Option(help="Write here, in the format of the name's ending.")] = None,
+    to: Annotated[str | None, typer.Option(help=f"The format: {', '.join(WRITERS)}.")] = None,
+    column: ColumnOption = None,
+    label: LabelOption = None,
+) -> None:
+    """Print a file of any format as JSON Lines, or write it in another format."""
+    examples, receipt = stream_file(file, Mapping.from_options(column, label))
+    if out and out.exists() and out.samefile(file):
+        raise AbsaError(f"{out} is the file being read; give --out another name.")
+    if not out and to == "xlsx" and sys.stdout.isatty():
+        raise AbsaError("A workbook cannot be printed; give --out NAME.xlsx.")
+    started = chain(list(islice(examples, 1)), examples)  # so that a refusal comes before any output
+    losses = write_file(started, out, to) if out else write(started, sys.stdout.buffer, to or "jsonl")
+    sys.stdout.flush()
+    show_receipt(receipt)
+    for loss in losses:
+        typer.echo(loss, err=True)

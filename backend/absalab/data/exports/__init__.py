@@ -1,0 +1,1 @@
+"""The formats that examples can be written in; `absalab.data.writers` lists them."""

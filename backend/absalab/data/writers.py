@@ -1,0 +1,91 @@
+"""Examples to files. Each call returns one line for each kind of thing that the format could not hold."""
+
+import io
+from collections import Counter
+from collections.abc import Callable, Iterable, Iterator
+from pathlib import Path
+from typing import BinaryIO, NamedTuple
+
+from absalab.data.example import Example
+from absalab.data.exports import sheets, texts
+from absalab.errors import AbsaError, unknown
+from absalab.paths import replacing
+
+_PARTS: dict[str, Callable[[Example], int]] = {
+    "categories": lambda one: len(one.categories) + sum(bool(aspect.category) for aspect in one.aspects),
+    "opinion words": lambda one: sum(len(aspect.opinions) for aspect in one.aspects),
+    "probabilities": lambda one: sum(
+        bool(target.probabilities) for target in (*one.aspects, *one.categories)
+    ),
+    "sentiments of whole texts": lambda one: bool(one.sentiment),
+    "soft labels": lambda one: bool(one.soft_sentiment),
+    "parses and trees": lambda one: bool(one.heads or one.tree),
+    "cells of your own columns": lambda one: len(one.extra),
+    "ids": lambda one: bool(one.id),
+}
+_IN_SHEETS = ("categories", "probabilities", "sentiments of whole texts", "cells of your own columns", "ids")
+
+
+class Writer(NamedTuple):
+    title: str
+    suffixes: tuple[str, ...]  # the first is the usual one
+    mime: str
+    write: Callable[[Iterable[Example], BinaryIO, Counter[str]], None]
+    holds: tuple[str, ...]  # of _PARTS; every format holds texts, spans and polarities
+
+
+_XLSX = "application/vnd.openxmlformats-officedocument.spreadsheetml.sheet"
+WRITERS = {
+    "jsonl": Writer(
+        "JSON Lines", (".jsonl", ".json"), "application/jsonl", texts.write_json_lines, (*_PARTS,)
+    ),
+    "csv": Writer("CSV", (".csv",), "text/csv", sheets.write_csv, _IN_SHEETS),
+    "xlsx": Writer("Excel", (".xlsx",), _XLSX, sheets.write_excel, _IN_SHEETS),
+    "xml": Writer("SemEval XML", (".xml",), "application/xml", texts.write_xml, ("categories", "ids")),
+    "raw": Writer("Three-line $T$", (".raw", ".txt"), "text/plain", texts.write_placeholder, ()),
+}
+
+
+def write(examples: Iterable[Example], file: BinaryIO, format: str) -> list[str]:
+    writer = _writer(format)
+    lost: Counter[str] = Counter()
+
+    def counted() -> Iterator[Example]:
+        for example in examples:
+            lost.update({part: size(example) for part, size in _PARTS.items() if part not in writer.holds})
+            yield example
+
+    writer.write(counted(), file, lost)
+    return [f"{writer.title} cannot hold {what} ({number:,})." for what, number in lost.items() if number]
+
+
+def write_bytes(examples: Iterable[Example], format: str) -> tuple[bytes, list[str]]:
+    buffer = io.BytesIO()
+    losses = write(examples, buffer, format)
+    return buffer.getvalue(), losses
+
+
+def write_file(examples: Iterable[Example], path: Path, format: str | None = None) -> list[str]:
+    """The format defaults to that of the name's ending. A failure leaves an old file as it was."""
+    format = format or format_of(path)
+    if path.is_dir():
+        raise AbsaError(f"Cannot write {path}: it is a folder.")
+    try:
+        with replacing(path) as draft, draft.open("wb") as file:
+            return write(examples, file, format)
+    except OSError as error:
+        raise AbsaError(f"Cannot write {path}: {error.strerror}.") from error
+
+
+def format_of(path: Path) -> str:
+    for format, writer in WRITERS.items():
+        if path.suffix.lower() in writer.suffixes:
+            return format
+    endings = ", ".join(writer.suffixes[0] for writer in WRITERS.values())
+    raise AbsaError(f"Cannot tell which format {path.name} should have; end its name with one of {endings}.")
+
+
+def _writer(format: str) -> Writer:
+    if format.lower() not in WRITERS:
+        raise unknown("format", format, WRITERS)
+    return WRITERS[format.lower()]
