@@ -48,6 +48,7 @@ class Node:
     stop: int
     children: tuple[int, ...] = ()
     label: int | None = None  # 0 (very negative) to 4 (very positive)
+    probabilities: tuple[float, ...] | None = field(default=None, compare=False)  # predictions only
 
 
 Tree = tuple[Node, ...]  # flat, children before parents and the root last, so depth needs no recursion

@@ -1,0 +1,3 @@
+from absalab.cli import main
+
+main()

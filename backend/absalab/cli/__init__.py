@@ -1,0 +1,31 @@
+"""The `absalab` command. Each command imports what it needs when it runs, so that help comes at once."""
+
+import sys
+
+import typer
+
+from absalab.cli import answering, dashboard, data, listing, training
+from absalab.errors import AbsaError, first_line
+
+app = typer.Typer(
+    help="Train, load and open up models of aspect-based sentiment analysis.",
+    no_args_is_help=True,
+    add_completion=False,
+    pretty_exceptions_enable=False,
+    rich_markup_mode=None,
+)
+app.command("app")(dashboard.serve)
+app.command()(training.train)
+app.command()(answering.predict)
+app.command()(answering.evaluate)
+app.command()(answering.inspect)
+app.command()(listing.runs)
+app.command()(listing.recipes)
+app.add_typer(data.app, name="data")
+
+
+def main() -> None:
+    try:
+        app(prog_name="absalab")
+    except (AbsaError, OSError) as error:
+        sys.exit(f"Error: {first_line(error)}")

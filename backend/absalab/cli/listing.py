@@ -1,0 +1,30 @@
+"""`absalab runs` and `absalab recipes`."""
+
+from absalab.cli.output import AsJson, print_json, print_table
+
+
+def runs(as_json: AsJson = False) -> None:
+    """List the starter runs and your own."""
+    from absalab.runs.store import list_runs
+
+    found = list_runs()
+    if as_json:
+        print_json([run.summary() for run in found])
+    else:
+        rows = [(r.name, r.info.recipe, r.state, r.damage or r.headline()) for r in found]
+        print_table(("name", "recipe", "state", "test score"), rows)
+
+
+def recipes(as_json: AsJson = False) -> None:
+    """List what can be trained. With --json, also each preset's settings."""
+    from absalab.models.core import registry
+    from absalab.models.core.recipe import PRESETS
+
+    found = registry.recipes().values()
+    if as_json:
+        print_json([
+            {"name": r.name, "summary": r.summary, "presets": {p: r.configure(p).model_dump() for p in PRESETS}}
+            for r in found
+        ])  # fmt: skip
+    else:
+        print_table(("name", "summary"), [(recipe.name, recipe.summary) for recipe in found])

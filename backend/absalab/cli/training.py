@@ -1,0 +1,57 @@
+"""`absalab train`."""
+
+from typing import Annotated
+
+import typer
+
+from absalab.cli.output import Device, note, progress_bar
+from absalab.errors import AbsaError
+
+
+def train(
+    recipe: Annotated[str, typer.Argument(help="One of `absalab recipes`.")],
+    data: Annotated[list[str], typer.Option(help="A corpus, a file or a folder. May be repeated.")],
+    settings: Annotated[
+        list[str] | None, typer.Argument(metavar="[KEY=VALUE]...", show_default=False)
+    ] = None,
+    name: Annotated[str | None, typer.Option(help="The new run's name.")] = None,
+    parent: Annotated[str | None, typer.Option("--from", help="Start from this run's weights.")] = None,
+    preset: Annotated[str, typer.Option(help="quick or paper.")] = "quick",
+    encoder: Annotated[str | None, typer.Option(help="A pretrained model's hub name or folder.")] = None,
+    seed: int = 0,
+    device: Device = None,
+) -> None:
+    """Train a run and store it."""
+    from absalab.data.corpora import open_corpus
+    from absalab.training import session
+    from absalab.training.plan import Request, configure, make_plan
+
+    changes = _parse_settings(settings or []) | ({"encoder": encoder} if encoder else {})
+    request = Request(recipe, data, name, parent, preset, seed, device, changes)
+    request.run_name()  # these two refuse a mistake before any data is read
+    configure(request)
+    corpora = [open_corpus(one) for one in dict.fromkeys(data)]
+    plan = make_plan(request, corpora)
+    for corpus in corpora:
+        note(corpus.read("train" if "train" in corpus.splits else "test").receipt.summary())
+
+    with progress_bar() as bar:
+        task = bar.add_task("Training", total=None)
+        run = session.train(plan, lambda step, total: bar.update(task, completed=step.step, total=total))
+    note(
+        "Sentences: "
+        + ", ".join(f"{n} {use.replace('_', ' ')}" for use, n in run.info.sentences.items() if n)
+    )
+    for warning in run.info.warnings:
+        note(warning)
+    print(f"{run.name}: {run.state} after {run.info.seconds:.0f} s. {run.headline()}")
+    if not run.can_answer:
+        raise typer.Exit(1)
+
+
+def _parse_settings(pairs: list[str]) -> dict[str, str | None]:
+    for pair in pairs:
+        if "=" not in pair:
+            raise AbsaError(f"{pair!r} is not a setting: write KEY=VALUE, such as steps=200.")
+    split = [pair.split("=", 1) for pair in pairs]
+    return {key: None if value.lower() == "none" else value for key, value in split}

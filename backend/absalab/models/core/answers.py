@@ -1,0 +1,78 @@
+"""Running a model over examples, and scoring what it says."""
+
+from collections.abc import Iterator, Sequence
+from typing import Any
+
+import numpy as np
+import torch
+
+from absalab.data.example import Example
+from absalab.errors import AbsaError
+from absalab.models.core.model import Model
+from absalab.tasks.base import Answer, Task
+
+Answers = dict[str, Answer]  # one example's, by task
+_WORDS_A_BATCH = 1200
+
+
+@torch.no_grad()
+def answer(model: Model[Any], examples: Sequence[Example]) -> list[Answers]:
+    counts = [[len(task.targets(e)) if e.words else 0 for task in model.tasks] for e in examples]
+    nothing = {task.name: Answer(np.zeros((0, len(task.labels)), np.float32)) for task in model.tasks}
+    found = [dict(nothing) for _ in examples]
+    for batch in _batches(model, examples, [index for index, row in enumerate(counts) if any(row)]):
+        outputs = model(model.prepare([examples[index] for index in batch]))
+        for column, task in enumerate(model.tasks):
+            scores = outputs[task.name]
+            logits = scores.logits.float()
+            rows = (logits.sigmoid() if task.multi_label else logits.softmax(-1)).numpy(force=True)
+            best = None if scores.best is None else scores.best.numpy(force=True)
+            start = 0
+            for index in batch:
+                own = slice(start, start := start + counts[index][column])
+                found[index][task.name] = Answer(rows[own], None if best is None else best[own])
+    return found
+
+
+def annotate(model: Model[Any], examples: Sequence[Example]) -> list[Example]:
+    """The examples with the model's annotations in place of any that they had."""
+    annotated = []
+    for example, answers in zip(examples, answer(model, examples), strict=True):
+        for task in model.tasks if example.words else ():
+            example = task.annotate(example, answers[task.name])
+        annotated.append(example)
+    return annotated
+
+
+def scored_tasks(model: Model[Any], examples: Sequence[Example]) -> list[Task]:
+    return [task for task in model.tasks if task.headline and any(map(task.teaches, examples))]
+
+
+def require_labels(model: Model[Any], examples: Sequence[Example], data: str) -> None:
+    if not scored_tasks(model, examples):
+        needs = " or ".join(task.requirement for task in model.tasks if task.headline)
+        raise AbsaError(f"{data} has no labels for this model, which needs {needs}.")
+
+
+def score(model: Model[Any], examples: Sequence[Example], answers: Sequence[Answers]) -> dict[str, float]:
+    """The first labelled task's metrics under their own names, and the others' after their task's."""
+    metrics: dict[str, float] = {}
+    for task in scored_tasks(model, examples):
+        labelled = [index for index, example in enumerate(examples) if task.teaches(example)]
+        own = task.score([examples[i] for i in labelled], [answers[i][task.name] for i in labelled])
+        prefix = f"{task.name}_" if metrics else ""
+        metrics |= {prefix + name: value for name, value in own.items()}
+    return metrics
+
+
+def _batches(model: Model[Any], examples: Sequence[Example], indices: list[int]) -> Iterator[list[int]]:
+    batch: list[int] = []
+    words = 0
+    for index in sorted(indices, key=lambda index: len(examples[index].words)):
+        batch.append(index)
+        words += len(examples[index].words) * max(task.batch_share(examples[index]) for task in model.tasks)
+        if words >= _WORDS_A_BATCH:
+            yield batch
+            batch, words = [], 0
+    if batch:
+        yield batch

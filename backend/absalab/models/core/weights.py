@@ -1,0 +1,34 @@
+"""Between a model and the weights that its run stores: those that training changes."""
+
+from typing import Any
+
+import numpy as np
+import torch
+
+from absalab.errors import AbsaError
+from absalab.models.core.model import Model
+from absalab.models.core.registry import find_recipe
+from absalab.nn.encoder import merge_adapters
+from absalab.runs.run import Run
+
+
+def trained_weights(model: Model[Any]) -> dict[str, np.ndarray]:
+    return {name: p.numpy(force=True).copy() for name, p in model.named_parameters() if p.requires_grad}
+
+
+def load_weights(model: Model[Any], run: Run) -> None:
+    stored = run.weights()
+    wanted = {name: tuple(p.shape) for name, p in model.named_parameters() if p.requires_grad}
+    if misfits := wanted.items() ^ {name: array.shape for name, array in stored.items()}.items():
+        raise AbsaError(f"The weights of run {run.name!r} do not fit this model, first at {min(misfits)[0]}.")
+    model.load_state_dict({name: torch.tensor(array) for name, array in stored.items()}, strict=False)
+
+
+def restore(run: Run, device: torch.device | None = None) -> Model[Any]:
+    """The run's model in float32, frozen and ready to answer."""
+    run.require_weights()
+    recipe = find_recipe(run.info.recipe)
+    model = recipe.build(recipe.configure(run.info.preset, run.info.settings), run.info.vocabulary)
+    load_weights(model, run)
+    merge_adapters(model)
+    return model.requires_grad_(False).to(device).eval()

@@ -1,0 +1,123 @@
+"""Paper 1: one collapsed tag a word finds aspects and their polarity at once."""
+
+from collections.abc import Callable, Sequence
+from math import gcd
+
+from pydantic import Field
+from torch import Tensor, nn
+
+from absalab.data.example import Example
+from absalab.models.core.model import Model, Scores
+from absalab.models.core.recipe import Recipe
+from absalab.models.core.settings import PAPER_ENCODER, EncoderSettings
+from absalab.nn.dropout import Dropout
+from absalab.nn.encoder import Encoder, Passage, Pieces
+from absalab.nn.ragged import Ragged
+from absalab.tasks.base import Target
+from absalab.tasks.tagging import Scheme, Tagging
+from absalab.tasks.windows import windows
+from absalab.views.base import SelfAttention, View, WordLabels
+
+_HEADS = 12
+
+
+class TaggerSettings(EncoderSettings):
+    scheme: Scheme = Field("bioes", description="The tags for a term's words.")
+
+
+class NoHead(nn.Module):
+    """Like the other heads, maps `[words, width]` to the same shape."""
+
+    def __init__(self, width: int, dropout: float) -> None:
+        super().__init__()
+
+    def forward(self, words: Tensor, windows: Ragged) -> Tensor:
+        return words
+
+
+class GruHead(nn.Module):
+    def __init__(self, width: int, dropout: float) -> None:
+        super().__init__()
+        self.gru = nn.GRU(width, width // 2, batch_first=True, bidirectional=True)
+        self.dropout = Dropout(dropout)
+
+    def forward(self, words: Tensor, windows: Ragged) -> Tensor:
+        return self.dropout(windows.flatten(windows.recur(self.gru, windows.pad(words))))
+
+
+class SelfAttentionHead(nn.Module):
+    def __init__(self, width: int, dropout: float) -> None:
+        super().__init__()
+        self.attention = nn.MultiheadAttention(width, gcd(width, _HEADS), dropout, batch_first=True)
+        self.dropout = Dropout(dropout)
+        self.norm = nn.LayerNorm(width)
+
+    def forward(self, words: Tensor, windows: Ragged) -> Tensor:
+        padded = windows.pad(words)
+        mixed, _ = self.attention(padded, padded, padded, ~windows.mask, need_weights=False)
+        return self.norm(words + self.dropout(windows.flatten(mixed)))
+
+
+class TransformerHead(SelfAttentionHead):
+    def __init__(self, width: int, dropout: float) -> None:
+        super().__init__(width, dropout)
+        self.feed_forward = nn.Sequential(
+            nn.Linear(width, 4 * width), nn.ReLU(), Dropout(dropout), nn.Linear(4 * width, width)
+        )
+        self.last_norm = nn.LayerNorm(width)
+
+    def forward(self, words: Tensor, windows: Ragged) -> Tensor:
+        mixed = super().forward(words, windows)
+        return self.last_norm(mixed + self.dropout(self.feed_forward(mixed)))
+
+
+Head = Callable[[int, float], nn.Module]
+
+
+class Tagger(Model[Pieces]):
+    def __init__(self, settings: TaggerSettings, head: Head) -> None:
+        super().__init__()
+        self.tasks = (Tagging(settings.scheme),)
+        self.encoder = Encoder(settings.encoder, settings.rank)
+        self.dropout = Dropout(settings.dropout)
+        self.head = head(self.encoder.width, settings.dropout)
+        self.classifier = nn.Linear(self.encoder.width, len(self.tasks[0].labels))
+
+    def prepare(self, examples: Sequence[Example]) -> Pieces:
+        return self.encoder.prepare([Passage(e, window) for e in examples for window in windows(e)])
+
+    def embed(self, inputs: Pieces) -> Tensor:
+        return self.encoder.embed(inputs)
+
+    def forward(self, inputs: Pieces, embeddings: Tensor | None = None) -> dict[str, Scores]:
+        words = self.encoder(inputs, embeddings)[-1].index_select(0, inputs.firsts)  # [words, width]
+        return {Tagging.name: Scores(self.classifier(self.head(self.dropout(words), inputs.words)))}
+
+    def views(self, example: Example, focus: Target) -> list[View]:
+        passage = Passage(example, next(window for window in windows(example) if focus.first in window))
+        tags = self(self.encoder.prepare([passage]))[Tagging.name].logits.softmax(-1).numpy(force=True)
+        return [
+            WordLabels("Tags", passage.words, self.tasks[0].labels, tags),
+            SelfAttention("Self-attention", passage.words, self.encoder.attention(passage)),
+        ]
+
+
+def _recipe(name: str, summary: str, head: Head, head_lr: float | None = None) -> Recipe[TaggerSettings]:
+    return Recipe(
+        name,
+        f"Finds aspects and their polarity with {summary}.",
+        TaggerSettings,
+        lambda settings, _: Tagger(settings, head),
+        quick={"steps": 700, "head_lr": head_lr},
+        paper={"encoder": PAPER_ENCODER, "rank": 0, "lr": 2e-5, "warmup": 0, "steps": 1500},
+        views=(WordLabels, SelfAttention),
+        corpus="e2e/laptop14",
+    )
+
+
+RECIPES = (
+    _recipe("tagger-linear", "a linear layer on the encoder", NoHead),
+    _recipe("tagger-gru", "a bidirectional GRU on the encoder", GruHead),
+    _recipe("tagger-san", "self-attention on the encoder", SelfAttentionHead, head_lr=5e-4),
+    _recipe("tagger-tfm", "one more Transformer layer on the encoder", TransformerHead, head_lr=5e-4),
+)

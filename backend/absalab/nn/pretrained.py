@@ -1,0 +1,62 @@
+"""Loading a BERT- or RoBERTa-style model and its word pieces, by hub name or folder."""
+
+from collections.abc import Callable
+from functools import lru_cache
+from typing import Any
+
+import torch
+
+from absalab.errors import AbsaError, first_line
+from absalab.nn.packing import packed_attention
+
+_FAMILIES = ("bert", "camembert", "distilbert", "roberta", "xlm-roberta")
+_PIECES_A_WORD = 12  # more only occur in addresses and keyboard noise
+
+
+class WordPieces:
+    """Splits words one at a time, so that a word's pieces are the same in every sentence."""
+
+    def __init__(self, encoder: str) -> None:
+        from transformers import AutoTokenizer
+
+        tokenizer = _fetch(AutoTokenizer.from_pretrained, encoder)
+        self.start, self.separator = tokenizer.cls_token_id, tokenizer.sep_token_id
+        self._unknown = tokenizer.unk_token_id
+        self._backend = tokenizer.backend_tokenizer
+        self._backend.no_padding()
+        self._backend.no_truncation()
+        self.of = lru_cache(maxsize=1 << 17)(self._split)
+
+    def _split(self, word: str) -> list[int]:
+        pieces: list[int] = self._backend.encode(" " + word, add_special_tokens=False).ids
+        return pieces[:_PIECES_A_WORD] or [self._unknown]
+
+
+def load_transformer(encoder: str) -> Any:
+    """The stock model in float32, with attention that takes a `Packing` for its mask."""
+    from transformers import AttentionInterface, AutoConfig, AutoModel
+
+    family = _fetch(AutoConfig.from_pretrained, encoder).model_type
+    if family not in _FAMILIES:
+        raise AbsaError(f"The encoder {encoder!r} is a {family} model; use one of: {', '.join(_FAMILIES)}.")
+    AttentionInterface.register("packed", packed_attention)
+    model = _fetch(AutoModel.from_pretrained, encoder, dtype=torch.float32, attn_implementation="packed")
+    model.pooler = None
+    return model
+
+
+def _fetch(from_pretrained: Callable[..., Any], encoder: str, **options: Any) -> Any:
+    from transformers.utils import logging
+
+    logging.set_verbosity_error()
+    logging.disable_progress_bar()
+    try:
+        try:  # asking the hub first would stall every start on a machine that is offline
+            return from_pretrained(encoder, local_files_only=True, **options)
+        except OSError:
+            return from_pretrained(encoder, **options)
+    except (OSError, ValueError) as error:
+        raise AbsaError(
+            f"Cannot load the encoder {encoder!r}; give a model's folder, or its hub name while online "
+            f"({first_line(error)})"
+        ) from error

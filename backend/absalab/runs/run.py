@@ -1,0 +1,120 @@
+"""Reading one run's folder."""
+
+import json
+from dataclasses import dataclass
+from pathlib import Path
+from typing import Any, Self
+
+import numpy as np
+import pandas as pd
+from filelock import FileLock, Timeout
+from safetensors import SafetensorError
+from safetensors.numpy import load_file
+
+from absalab.errors import AbsaError, first_line
+from absalab.paths import STARTERS
+from absalab.runs.info import FORMAT, RunInfo
+
+INFO, WEIGHTS, LOCK, CANCEL = "run.json", "weights.safetensors", ".writer", ".cancel"
+
+
+@dataclass(frozen=True)
+class Run:
+    """A run as it stood when it was read. A damaged one is a run too, so that it can be listed and deleted."""
+
+    folder: Path
+    info: RunInfo
+    state: str  # the stored state, or "interrupted" or "damaged"
+    damage: str = ""
+
+    @classmethod
+    def read(cls, folder: Path) -> Self:
+        being_written = _has_writer(folder)  # asked first: a writer stores its last state before it lets go
+        try:
+            stored = json.loads((folder / INFO).read_bytes())
+            if stored["format"] > FORMAT:
+                raise ValueError(f"its format is {stored['format']}, so it needs a newer ABSA Lab")
+            info = RunInfo.model_validate(stored)
+        except (OSError, ValueError, KeyError, TypeError) as error:
+            state = "running" if being_written else "damaged"
+            return cls(folder, RunInfo(recipe=""), state, f"{INFO}: {first_line(error)}")
+        if info.selected_step is not None and not (folder / WEIGHTS).is_file():
+            return cls(folder, info, "damaged", f"{WEIGHTS} is missing")
+        return cls(
+            folder, info, "interrupted" if info.state == "running" and not being_written else info.state
+        )
+
+    @property
+    def name(self) -> str:
+        return self.folder.name
+
+    @property
+    def is_starter(self) -> bool:
+        return self.folder.parent == STARTERS
+
+    @property
+    def can_answer(self) -> bool:
+        return self.info.selected_step is not None and self.state not in ("running", "damaged")
+
+    @property
+    def identity(self) -> str:
+        """Changes when the name comes to stand for other contents, so it can key a cache."""
+        return f"{self.folder} {self.info.created} {self.state}"
+
+    def summary(self) -> dict[str, Any]:
+        shown = {"recipe", "data", "preset", "seed", "parent", "encoder", "settings", "metrics", "command"}
+        return {
+            "name": self.name,
+            "state": self.state,
+            "starter": self.is_starter,
+            **self.info.model_dump(include=shown),
+            "warnings": [self.damage] if self.state == "damaged" else self.info.warnings,
+        }
+
+    def headline(self) -> str:
+        """The main test scores, in a few words."""
+        return "; ".join(
+            f"{'F1' if 'f1' in scores else 'accuracy'} {100 * scores.get('f1', scores.get('accuracy', 0)):.1f}"
+            f" on {data}"
+            for data, scores in self.info.metrics.items()
+            if data != "dev"
+        )
+
+    def has_task(self, *names: str) -> bool:
+        return any(task.name in names for task in self.info.tasks)
+
+    def has_table(self, name: str) -> bool:
+        return table_path(self.folder, name).is_file()
+
+    def table(self, name: str) -> pd.DataFrame:
+        try:
+            return pd.read_parquet(table_path(self.folder, name))
+        except (OSError, ValueError) as error:
+            raise AbsaError(f"Cannot read {name} of run {self.name!r}: {first_line(error)}") from error
+
+    def require_weights(self) -> None:
+        if not self.can_answer:
+            raise AbsaError(f"Run {self.name!r} is {self.state}: {self.damage or 'it has no weights'}.")
+
+    def weights(self) -> dict[str, np.ndarray]:
+        try:
+            return load_file(self.folder / WEIGHTS)
+        except (OSError, SafetensorError) as error:
+            raise AbsaError(f"Cannot read the weights of run {self.name!r}: {first_line(error)}") from error
+
+
+def table_path(folder: Path, name: str) -> Path:
+    return folder / f"{name}.parquet"
+
+
+def _has_writer(folder: Path) -> bool:
+    """The system frees a lock when its process dies, which no file's contents could promise."""
+    if not (folder / LOCK).exists():
+        return False
+    try:
+        with FileLock(folder / LOCK, timeout=0.05):
+            return False
+    except Timeout:
+        return True
+    except OSError:  # a copy on a read-only disk
+        return False

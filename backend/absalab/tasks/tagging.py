@@ -1,0 +1,127 @@
+"""Finding aspect terms by one tag a word, with or without their polarity."""
+
+from collections.abc import Sequence
+from dataclasses import replace
+from typing import Literal
+
+import numpy as np
+
+from absalab.data.example import CONFLICT, POLARITIES, Aspect, Example
+from absalab.tasks.base import UNLABELLED, Answer, Target, Task
+
+Scheme = Literal["bioes", "bio"]
+OUTSIDE = 0
+_SUFFIXES = ("-NEG", "-NEU", "-POS")  # in the order of POLARITIES
+
+
+class Tagging(Task):
+    name = "tags"
+    unit = "word"
+    headline = "f1"
+
+    def __init__(self, scheme: Scheme = "bioes", with_polarity: bool = True) -> None:
+        self.scheme, self.with_polarity = scheme, with_polarity
+        self._suffixes = _SUFFIXES if with_polarity else ("",)
+        self._positions = "BIES" if scheme == "bioes" else "BI"
+        self.labels = ("O", *(position + suffix for suffix in self._suffixes for position in self._positions))
+        self.requirement = "sentences in which every aspect term is marked" + (
+            ", with its polarity" if with_polarity else ""
+        )
+        self._penalties = np.array(
+            [[0.0 if self._may_follow(a, b) else -np.inf for b in self.labels] for a in self.labels]
+        )
+
+    def targets(self, example: Example) -> list[Target]:
+        return [Target(index, index + 1) for index in range(len(example.words))]
+
+    def gold(self, example: Example) -> list[int]:
+        polarities = {aspect.polarity for aspect in example.aspects}
+        if not example.exhaustive or CONFLICT in polarities or (self.with_polarity and None in polarities):
+            return [UNLABELLED] * len(example.words)
+        tags = [OUTSIDE] * len(example.words)
+        for aspect in example.aspects:
+            words = example.words_in(aspect.span)
+            # Of two terms that share a word only one can be tagged; the other still counts in recall.
+            if words and not any(tags[words.start : words.stop]):
+                kind = POLARITIES.index(str(aspect.polarity)) if self.with_polarity else 0
+                tags[words.start : words.stop] = self._term_tags(len(words), kind)
+        return tags
+
+    def terms(self, tags: Sequence[int]) -> list[range]:
+        """The words of each term. A tag that cannot continue a term begins one."""
+        found: list[range] = []
+        before = "O"
+        for index, tag in enumerate(self.labels[max(tag, OUTSIDE)] for tag in tags):
+            if _continues(before, tag):
+                found[-1] = range(found[-1].start, index + 1)
+            elif tag != "O":
+                found.append(range(index, index + 1))
+            before = tag
+        return found
+
+    def decode(self, probabilities: np.ndarray) -> np.ndarray:
+        """The likeliest tags that form whole terms (Viterbi, with the text's ends counted as O)."""
+        greedy = probabilities.argmax(1)
+        if not self._penalties[np.append(OUTSIDE, greedy), np.append(greedy, OUTSIDE)].any():
+            return greedy
+        totals, origins = np.where(np.arange(len(self.labels)) == OUTSIDE, 0.0, -np.inf), []
+        for row in np.log(probabilities.clip(1e-30)):
+            moves = totals[:, None] + self._penalties
+            origins.append(moves.argmax(0))
+            totals = moves.max(0) + row
+        path = [(totals + self._penalties[:, OUTSIDE]).argmax()]
+        for origin in reversed(origins[1:]):
+            path.append(origin[path[-1]])
+        return np.array(path[::-1])
+
+    def annotate(self, example: Example, answer: Answer) -> Example:
+        tags = self.decode(answer.probabilities) if answer.best is None else answer.best
+        aspects = [self._aspect(example, words, answer.probabilities) for words in self.terms(tags.tolist())]
+        return replace(example, aspects=tuple(aspects), exhaustive=True)
+
+    def score(self, examples: Sequence[Example], answers: Sequence[Answer]) -> dict[str, float]:
+        """Micro-averaged, on exact character offsets."""
+        right = found = wanted = 0
+        for example, answer in zip(examples, answers, strict=True):
+            gold, predicted = self._scored(example), self._scored(self.annotate(example, answer))
+            right, found, wanted = right + len(gold & predicted), found + len(predicted), wanted + len(gold)
+        return {
+            "precision": right / max(found, 1),
+            "recall": right / max(wanted, 1),
+            "f1": 2 * right / max(found + wanted, 1),
+        }
+
+    def labelled_units(self, gold: Sequence[int]) -> list[range]:
+        return self.terms(gold)
+
+    def mislabel(self, unit: Sequence[int], turn: int, random: np.random.Generator) -> list[int]:
+        if turn % 2 == 0 or not self.with_polarity:
+            return [OUTSIDE] * len(unit)
+        kind = _SUFFIXES.index(self.labels[unit[0]][1:]) + int(random.integers(1, len(_SUFFIXES)))
+        return self._term_tags(len(unit), kind % len(_SUFFIXES))
+
+    def _term_tags(self, length: int, kind: int) -> list[int]:
+        if self.scheme == "bio":
+            positions = "B" + "I" * (length - 1)
+        else:
+            positions = "S" if length == 1 else "B" + "I" * (length - 2) + "E"
+        return [self.labels.index(position + self._suffixes[kind]) for position in positions]
+
+    def _may_follow(self, before: str, tag: str) -> bool:
+        left_open = self.scheme == "bioes" and before[0] in "BI"
+        return _continues(before, tag) if left_open or tag[0] in "IE" else True
+
+    def _aspect(self, example: Example, words: range, probabilities: np.ndarray) -> Aspect:
+        if not self.with_polarity:
+            return Aspect(*example.span_of(words))
+        in_term = probabilities[words.start : words.stop, 1:].astype(float) + 1e-30
+        mass = in_term.reshape(len(words), len(POLARITIES), -1).sum((0, 2))
+        shares = dict(zip(POLARITIES, (mass / mass.sum()).tolist(), strict=True))
+        return Aspect(*example.span_of(words), POLARITIES[mass.argmax()], probabilities=shares)
+
+    def _scored(self, example: Example) -> set[tuple[int, int, str | None]]:
+        return {(a.start, a.end, a.polarity if self.with_polarity else None) for a in example.aspects}
+
+
+def _continues(before: str, tag: str) -> bool:
+    return before[0] in "BI" and tag[0] in "IE" and before[1:] == tag[1:]

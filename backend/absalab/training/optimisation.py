@@ -1,0 +1,57 @@
+"""From settings to the loss, optimiser, schedule and precision that they name."""
+
+from typing import Any
+
+import numpy as np
+import torch
+from torch import nn
+
+from absalab.models.core.model import Model
+from absalab.models.core.settings import Training
+from absalab.nn.devices import gains_from_bf16
+from absalab.nn.encoder import Encoder
+from absalab.nn.losses import CrossEntropy, FocalLoss, GHMLoss, inverse_frequencies
+
+
+def make_loss(settings: Training, class_counts: np.ndarray) -> CrossEntropy:
+    balanced = inverse_frequencies(torch.as_tensor(class_counts))
+    match settings.loss:
+        case "ce":
+            return CrossEntropy()
+        case "weighted":
+            return CrossEntropy(balanced)
+        case "focal":
+            return FocalLoss(settings.gamma, balanced if settings.balance else None)
+        case "ghm":
+            return GHMLoss(settings.bins, settings.momentum, settings.normalise)
+
+
+def make_optimiser(settings: Training, model: Model[Any]) -> torch.optim.Optimizer:
+    in_encoder = {p for module in model.modules() if isinstance(module, Encoder) for p in module.parameters()}
+    trained = [p for p in model.parameters() if p.requires_grad]
+    groups = [
+        {"params": [p for p in trained if p in in_encoder], "lr": settings.lr},
+        {"params": [p for p in trained if p not in in_encoder], "lr": settings.head_lr or settings.lr},
+    ]
+    rule = {"adamw": torch.optim.AdamW, "adam": torch.optim.Adam, "adagrad": torch.optim.Adagrad}
+    fused = settings.optimiser != "adagrad" or model.device.type == "cpu"
+    return rule[settings.optimiser](groups, weight_decay=settings.weight_decay, fused=fused)
+
+
+def rate_factor(settings: Training, steps: int, done: int) -> float:
+    """The share of the peak learning rate for the step after `done` of `steps`."""
+    warmup = round(settings.warmup * steps)
+    if done < warmup:
+        return (done + 1) / warmup
+    return (steps - done) / max(steps - warmup, 1) if settings.schedule == "linear" else 1.0
+
+
+def uses_bf16(settings: Training, device: torch.device) -> bool:
+    return gains_from_bf16(device) if settings.precision == "auto" else settings.precision == "bf16"
+
+
+def halve_frozen_layers(model: nn.Module) -> None:
+    """Autocast would otherwise convert these weights to bf16 again at every step."""
+    for module in model.modules():
+        if isinstance(module, nn.Linear) and not module.weight.requires_grad:
+            module.bfloat16()

@@ -1,0 +1,139 @@
+"""From a user's request to a model and data that are ready to train. Every refusal comes from here."""
+
+import shlex
+from collections.abc import Mapping, Sequence
+from dataclasses import dataclass, field, replace
+from pathlib import Path
+from typing import Any
+
+import torch
+
+from absalab.data.corpora import Corpus, open_corpus
+from absalab.data.example import Example
+from absalab.errors import AbsaError
+from absalab.models.core.answers import require_labels, scored_tasks
+from absalab.models.core.model import Model
+from absalab.models.core.recipe import Recipe, Vocabulary
+from absalab.models.core.registry import find_recipe
+from absalab.models.core.settings import Settings, Training
+from absalab.models.core.weights import load_weights
+from absalab.nn.devices import choose_device
+from absalab.runs.run import Run
+from absalab.runs.store import folder_for, free_name, open_run
+from absalab.training.splits import Splits, gather
+
+_PROBE_SENTENCES = 150
+
+
+@dataclass(frozen=True)
+class Request:
+    recipe: str
+    data: Sequence[str]
+    name: str | None = None
+    parent: str | None = None
+    preset: str = "quick"
+    seed: int = 0
+    device: str | None = None
+    settings: Mapping[str, Any] = field(default_factory=dict)
+
+    def arguments(self) -> list[str]:
+        """The same request for the command line."""
+        flags = {"name": self.name, "from": self.parent, "device": self.device, "seed": self.seed or None}
+        flags["preset"] = None if self.preset == "quick" else self.preset
+        return [
+            "train",
+            self.recipe,
+            *(part for data in self.data for part in ("--data", data)),
+            *(
+                part
+                for flag, value in flags.items()
+                if value is not None
+                for part in (f"--{flag}", str(value))
+            ),
+            *(f"{key}={value}" for key, value in self.settings.items()),
+        ]
+
+    def command(self) -> str:
+        return shlex.join(["absalab", *self.arguments()])
+
+    def run_name(self) -> str:
+        """The name asked for, if it is free, or else one made of the recipe and the data."""
+        if self.name is None:
+            return free_name("-".join([self.recipe, *(Path(data).stem for data in self.data)]))
+        return folder_for(self.name).name
+
+
+@dataclass(frozen=True)
+class Plan:
+    request: Request
+    recipe: Recipe[Any]
+    settings: Settings
+    parent: Run | None
+    corpora: Sequence[Corpus]
+    splits: Splits
+    probe: list[Example]
+    vocabulary: Vocabulary
+    model: Model[Any]
+    seen: set[int]  # the overlap keys of all that the model, or its parent, is taught
+
+
+def configure(request: Request) -> tuple[Recipe[Any], Settings, Run | None]:
+    recipe = find_recipe(request.recipe)
+    if not 0 <= request.seed < 2**32:
+        raise AbsaError(f"The seed must be from 0 to {2**32 - 1}, not {request.seed}.")
+    if not (parent_name := request.parent or recipe.parent):
+        return recipe, recipe.configure(request.preset, request.settings), None
+    parent = open_run(parent_name)
+    parent.require_weights()
+    shape = recipe.settings.model_fields.keys() - Training.model_fields.keys()
+    inherited = {key: value for key, value in parent.info.settings.items() if key in shape}
+    return recipe, recipe.configure(request.preset, {**inherited, **request.settings}), parent
+
+
+def make_plan(request: Request, corpora: Sequence[Corpus] | None = None) -> Plan:
+    recipe, settings, parent = configure(request)
+    device = choose_device(request.device)
+    if not request.data:
+        raise AbsaError("Name the data to train on.")
+    corpora = corpora or [open_corpus(name) for name in dict.fromkeys(request.data)]
+    seen = set(parent.table("seen").overlap_key) if parent else set()
+    splits = _splits(recipe, settings, corpora, seen)
+
+    torch.manual_seed(request.seed)
+    vocabulary = parent.info.vocabulary if parent else recipe.vocabulary(settings, splits.train)
+    model = recipe.build(settings, vocabulary).to(device)
+    if parent:
+        load_weights(model, parent)
+    require_labels(model, splits.train, " and ".join(request.data))
+
+    def labelled(examples: Sequence[Example]) -> list[Example]:
+        return [example for example in examples if any(task.teaches(example) for task in model.tasks)]
+
+    given = len(splits.train)
+    splits.train, splits.dev = labelled(splits.train), labelled(splits.dev)
+    splits.dropped["train_unlabelled_or_conflict"] = given - len(splits.train)
+    splits.tests = {name: labelled(test) for name, test in splits.tests.items() if scored_tasks(model, test)}
+    taught = {example.overlap_key for example in splits.train}
+    probe = [e for e in _probe(vocabulary) if e.overlap_key not in taught]
+    probe = recipe.enrich(labelled(probe))
+    return Plan(request, recipe, settings, parent, corpora, splits, probe, vocabulary, model, seen | taught)
+
+
+def _splits(recipe: Recipe[Any], settings: Settings, corpora: Sequence[Corpus], seen: set[int]) -> Splits:
+    splits = gather(corpora)
+    if not settings.keep_overlap:
+        splits.remove_overlap(seen)
+    splits.train = recipe.augment(settings, splits.train)
+    if not settings.keep_overlap:  # the recipe may have brought in further sentences
+        splits.remove_overlap(seen)
+    splits.train, splits.dev = recipe.enrich(splits.train), recipe.enrich(splits.dev)
+    splits.tests = {name: recipe.enrich(examples) for name, examples in splits.tests.items()}
+    return splits
+
+
+def _probe(vocabulary: Vocabulary) -> list[Example]:
+    known = vocabulary.get("categories", ())
+    return [
+        replace(example, categories=tuple(c for c in example.categories if c.name in known))
+        for example in sorted(open_corpus("sample").examples("test"), key=lambda e: e.key)[:_PROBE_SENTENCES]
+    ]

@@ -1,0 +1,157 @@
+"""Carries out a plan: runs the loop, selects on dev, and leaves a run on disk."""
+
+import math
+import platform
+from collections.abc import Callable
+from dataclasses import replace
+from importlib.metadata import version
+from time import monotonic
+from typing import Any
+
+import numpy as np
+import pandas as pd
+
+from absalab.data.example import Example
+from absalab.data.words import mostly_latin
+from absalab.models.core.answers import answer, score, scored_tasks
+from absalab.models.core.weights import restore, trained_weights
+from absalab.nn.devices import describe
+from absalab.runs.info import RunInfo, TaskInfo
+from absalab.runs.run import Run
+from absalab.runs.writer import RunWriter
+from absalab.training.labels import fingerprint
+from absalab.training.loop import Loop, Step
+from absalab.training.plan import Plan
+from absalab.training.watch import Probe, check
+
+Progress = Callable[[Step, int], None]  # told each step, and how many there will be
+_MOST_CHECKS = 40
+_TRAIN_SAMPLE = 200
+_LIBRARIES = ("absalab", "torch", "transformers")
+
+
+def train(plan: Plan, progress: Progress = lambda step, total: None) -> Run:
+    loop = Loop(plan.model, plan.splits.train, plan.settings, plan.request.seed)
+    with RunWriter(plan.request.run_name(), _describe(plan, loop)) as writer:
+        _Session(plan, loop, writer).run(progress)
+    return Run.read(writer.folder)
+
+
+class _Session:
+    def __init__(self, plan: Plan, loop: Loop, writer: RunWriter) -> None:
+        self.plan, self.loop, self.writer = plan, loop, writer
+        self.probe = Probe(loop, plan.probe)
+        self.train_sample = _hard_labelled(plan)
+        self.has_dev = bool(scored_tasks(plan.model, plan.splits.dev))
+        self.steps: list[Step] = []
+        self.epochs: list[dict[str, Any]] = []
+        self.best: tuple[float, int, dict[str, np.ndarray]] | None = None  # dev score, step, weights
+
+    def run(self, progress: Progress) -> None:
+        state, warnings = self._learn(progress), list(self.writer.info.warnings)
+        self._write_curves()
+        self.probe.save_records(self.writer)
+        if state == "collapsed":
+            warnings.append(
+                f"The run collapsed: its loss or gradient was not finite at step {len(self.steps)}. "
+                "Try a lower lr, or precision=float32."
+            )
+        if self.best:
+            self.writer.write_weights(self.best[2])
+            self.writer.write_table("seen", pd.DataFrame({"overlap_key": sorted(self.plan.seen)}))
+            self.writer.update(selected_step=self.best[1])
+            if only_label := self._measure_as_stored():
+                state = "collapsed" if state == "finished" else state
+                warnings.append(
+                    f"The run collapsed: it predicts only {only_label}. "
+                    "Try more steps, another lr, or a loss that lifts rare labels, such as loss=weighted."
+                )
+        self.writer.update(state=state, warnings=warnings)
+
+    def _learn(self, progress: Progress) -> str:
+        written, checked = monotonic(), 0
+        for step in self.loop.steps():
+            self.steps.append(step)
+            progress(step, self.loop.total)
+            if not math.isfinite(step.loss + step.gradient_norm):
+                return "collapsed"
+            if self.writer.cancelled:
+                return "cancelled"
+            is_due = step.ends_epoch and step.step - checked >= self.loop.total // _MOST_CHECKS
+            if is_due or step.step == self.loop.total:
+                self._check(step)
+                checked = step.step
+            if monotonic() - written > 1:
+                self._write_curves()
+                written = monotonic()
+        return "finished"
+
+    def _check(self, step: Step) -> None:
+        model = self.plan.model.eval()
+        with self.loop.precision():
+            self.probe.record(step.step)
+            on_train = check(model, self.train_sample)
+            on_dev = check(model, self.plan.splits.dev) if self.has_dev else None
+        dev_score, dev_loss = (on_dev.score, on_dev.loss) if on_dev else (math.nan, math.nan)
+        self.epochs.append({
+            "step": step.step, "epoch": step.epoch, "train_loss": on_train.loss, "train_score": on_train.score,
+            "dev_loss": dev_loss, "dev_score": dev_score,
+        })  # fmt: skip
+        if self.plan.settings.select == "last" or not self.best or not dev_score < self.best[0]:
+            self.best = dev_score, step.step, trained_weights(model)
+
+    def _write_curves(self) -> None:
+        self.writer.write_table("steps", pd.DataFrame(self.steps))
+        if self.epochs:
+            self.writer.write_table("epochs", pd.DataFrame(self.epochs))
+
+    def _measure_as_stored(self) -> str | None:
+        """Score the model that users will load, and return the one label that it gives, if it gives but one."""
+        model = restore(Run(self.writer.folder, self.writer.info, "finished"), self.plan.model.device)
+        splits = self.plan.splits
+        scored = ({"dev": splits.dev} if self.has_dev else {}) | splits.tests
+        self.writer.update(metrics={name: score(model, e, answer(model, e)) for name, e in scored.items()})
+        for name, table in model.reports(splits.train, splits.dev).items():
+            self.writer.write_table(name, table)
+        return check(model, self.train_sample).only_label
+
+
+def _hard_labelled(plan: Plan) -> list[Example]:
+    """A fixed part of the training set, on which its loss is measured in the same way as dev's."""
+    tasks = plan.model.tasks
+    labelled = [e for e in plan.splits.train if any(max(task.gold(e), default=-1) >= 0 for task in tasks)]
+    return sorted(labelled, key=lambda example: example.key)[:_TRAIN_SAMPLE]
+
+
+def _describe(plan: Plan, loop: Loop) -> RunInfo:
+    request, splits = plan.request, plan.splits
+    return RunInfo(
+        command=replace(request, name=None, device=None).command(),
+        recipe=request.recipe,
+        preset=request.preset,
+        settings=plan.settings.model_dump(),
+        seed=request.seed,
+        parent=plan.parent and plan.parent.name,
+        data=[corpus.name for corpus in plan.corpora],
+        fingerprint=fingerprint(list(loop.labels.values())),
+        sentences={"train": len(splits.train), "dev": len(splits.dev), **splits.dropped},
+        english=mostly_latin(" ".join(example.text for example in splits.train[:1000])),
+        encoder=plan.settings.encoder,
+        versions={"python": platform.python_version(), **{name: version(name) for name in _LIBRARIES}},
+        hardware=f"{describe(plan.model.device)}, {'bf16' if loop.bf16 else 'float32'}",
+        tasks=[TaskInfo(name=t.name, unit=t.unit, labels=list(t.labels)) for t in plan.model.tasks],
+        views=[view.kind for view in plan.recipe.views],
+        steps=loop.total,
+        warnings=_warnings(plan),
+        vocabulary={name: list(words) for name, words in plan.vocabulary.items()},
+    )
+
+
+def _warnings(plan: Plan) -> list[str]:
+    warnings = []
+    if not scored_tasks(plan.model, plan.splits.dev):
+        warnings.append("There are no labelled dev sentences, so the run keeps its last step.")
+    for name, test in plan.splits.tests.items():
+        if leaked := sum(example.overlap_key in plan.seen for example in test):
+            warnings.append(f"{leaked} of the {len(test)} test sentences of {name} were trained on.")
+    return warnings

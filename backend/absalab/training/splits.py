@@ -1,0 +1,44 @@
+"""The sentences that a run trains on, selects on and is tested on, kept apart."""
+
+from collections.abc import Iterable, Sequence
+from dataclasses import dataclass, field
+
+from absalab.data.corpora import Corpus
+from absalab.data.example import Example
+from absalab.errors import AbsaError
+
+
+@dataclass
+class Splits:
+    train: list[Example]
+    dev: list[Example]
+    tests: dict[str, list[Example]]  # by corpus
+    dropped: dict[str, int] = field(default_factory=dict)  # sentences, by reason
+
+    def remove_overlap(self, learnt_before: Iterable[int] = ()) -> None:
+        """Test sentences leave train and dev; dev sentences leave train, or leave dev if a parent saw them."""
+        tested = {example.overlap_key for examples in self.tests.values() for example in examples}
+        self.dev = self._without(self.dev, tested, "dev_also_in_test")
+        self.dev = self._without(self.dev, set(learnt_before), "dev_seen_by_parent")
+        self.train = self._without(self.train, tested, "train_also_in_test")
+        self.train = self._without(self.train, {e.overlap_key for e in self.dev}, "train_also_in_dev")
+
+    def _without(self, examples: list[Example], keys: set[int], reason: str) -> list[Example]:
+        kept = [example for example in examples if example.overlap_key not in keys]
+        if len(kept) < len(examples):
+            self.dropped[reason] = self.dropped.get(reason, 0) + len(examples) - len(kept)
+        return kept
+
+
+def gather(corpora: Sequence[Corpus]) -> Splits:
+    if not any("train" in corpus.splits for corpus in corpora):
+        raise AbsaError(f"{' and '.join(corpus.name for corpus in corpora)} has no train split.")
+
+    def of(corpus: Corpus, split: str) -> list[Example]:
+        return [e for e in corpus.examples(split) if e.words] if split in corpus.splits else []
+
+    return Splits(
+        train=[example for corpus in corpora for example in of(corpus, "train")],
+        dev=[example for corpus in corpora for example in of(corpus, "dev")],
+        tests={corpus.name: of(corpus, "test") for corpus in corpora},
+    )

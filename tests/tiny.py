@@ -1,0 +1,66 @@
+"""An encoder and a data set small enough to train on in a second."""
+
+import re
+import string
+from collections import Counter
+from dataclasses import replace
+
+from absalab.data.corpora import open_corpus
+from absalab.data.example import Aspect, Category, Example, Node
+
+_REVIEWS = [
+    ("The [soup] was lovely.", "positive", "food"),
+    ("The [soup] was cold.", "negative", "food"),
+    ("Great [wine list] and great [staff].", "positive", "service"),
+    ("Our [waiter] was slow and rude.", "negative", "service"),
+    ("I love the [screen].", "positive", "food"),
+    ("A weak [battery life], and awful [keys].", "negative", "food"),
+    ("Good [price] for a good [room].", "positive", "price"),
+    ("We hated the [price].", "negative", "price"),
+]
+
+
+def marked(markup, polarity="positive", **annotations):
+    """An example whose terms stand in [square brackets]."""
+    spans = [(m.start() - 2 * n, m.end() - 2 * n - 2) for n, m in enumerate(re.finditer(r"\[.*?\]", markup))]
+    aspects = tuple(Aspect(start, end, polarity) for start, end in spans)
+    return Example.from_text(re.sub(r"[][]", "", markup), aspects=aspects, exhaustive=True, **annotations)
+
+
+def with_structure(example, label=None):
+    """With a chain for a parse and a left-branching tree, so that no parser is needed."""
+    nodes = [Node(0, 1, (), label)]
+    for word in range(1, len(example.words)):
+        nodes += [Node(word, word + 1, (), 2), Node(0, word + 1, (len(nodes) - 1, len(nodes)), label)]
+    heads = tuple(max(word - 1, 0) for word in range(len(example.words)))
+    return replace(example, heads=heads, tree=tuple(nodes))
+
+
+def examples():
+    """Labelled for every task."""
+    return [
+        with_structure(
+            marked(markup, polarity, categories=(Category(category, polarity),), sentiment=polarity),
+            label=4 if polarity == "positive" else 0,
+        )
+        for markup, polarity, category in _REVIEWS
+    ]
+
+
+def save_encoder(folder, family="bert"):
+    import torch
+    from transformers import AutoConfig, AutoModel, BertTokenizer
+
+    seen = Counter(form.lower() for e in open_corpus("sample").examples("train") for form in e.forms)
+    words = [form.lower() for e in examples() for form in e.forms] + [w for w, _ in seen.most_common(600)]
+    letters = string.ascii_lowercase + string.digits
+    pieces = ["[UNK]", "[PAD]", "[CLS]", "[SEP]", "[MASK]", *string.punctuation, *letters, *words]
+    vocabulary = {p: n for n, p in enumerate(dict.fromkeys([*pieces, *(f"##{c}" for c in letters)]))}
+    BertTokenizer(vocab=vocabulary).save_pretrained(folder)
+    sizes = {"hidden_size": 48, "num_hidden_layers": 4, "num_attention_heads": 2, "intermediate_size": 64}
+    config = AutoConfig.for_model(
+        family, vocab_size=len(vocabulary), pad_token_id=1, initializer_range=0.1, hidden_dim=64, **sizes
+    )
+    torch.manual_seed(0)
+    AutoModel.from_config(config).save_pretrained(folder)
+    return str(folder)
