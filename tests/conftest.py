@@ -1,8 +1,11 @@
 import os
+import shutil
 
 import pytest
 from hypothesis import settings
+from playwright.sync_api import sync_playwright
 
+import browser
 import tiny
 
 settings.register_profile("seeded", derandomize=True, deadline=None, database=None, max_examples=40)
@@ -27,3 +30,25 @@ def home(tmp_path, monkeypatch):
 def encoder(tmp_path_factory):
     """The folder of a small BERT with random weights."""
     return tiny.save_encoder(tmp_path_factory.mktemp("bert"))
+
+
+@pytest.fixture(scope="session")
+def site(shared_home):
+    """The address of a dashboard that has the starter runs and no benchmark data."""
+    with browser.dashboard({k: v for k, v in os.environ.items() if k != "ABSALAB_DATA"}) as address:
+        yield address
+
+
+@pytest.fixture(scope="session")
+def chromium():
+    if not (program := shutil.which("chromium") or shutil.which("chromium-browser")):
+        pytest.skip("Chromium is not installed")
+    with sync_playwright() as playwright:
+        yield playwright.chromium.launch(executable_path=program)
+
+
+@pytest.fixture
+def page(chromium):
+    with chromium.new_context(viewport={"width": 1280, "height": 720}) as context:
+        context.set_default_timeout(browser.PATIENCE)
+        yield context.new_page()

@@ -1,0 +1,82 @@
+"""Showing a figure: with its source, its downloads, and what the user clicked in it."""
+
+from collections.abc import Callable
+from typing import Any
+
+import pandas as pd
+import plotly.graph_objects as go
+import streamlit as st
+
+from absalab.runs.run import Run
+from absalab_ui.markup import literal
+
+
+def source(*runs: Run, data: str = "") -> str:
+    """Names the runs, data and encoders behind a figure."""
+    described = [
+        f"{run.name} ({', '.join(filter(None, [run.info.recipe, *run.info.data, run.info.encoder]))})"
+        for run in runs
+    ]
+    return " ".join(
+        filter(None, [f"Run: {'; '.join(described)}." if runs else "", data and f"Data: {data}."])
+    )
+
+
+def show(
+    figure: go.Figure,
+    table: pd.DataFrame,
+    key: str,
+    caption: str,
+    on_click: Callable[[list[Any]], None] | None = None,
+) -> None:
+    """`table` is the figure's data. `on_click` gets the clicked mark's `customdata`, before the page reruns."""
+
+    def clicked() -> None:
+        points = [point for point in st.session_state[key].selection.points if "customdata" in point]
+        if points and on_click:
+            data = points[0]["customdata"]
+            on_click(list(data.values()) if isinstance(data, dict) else data)
+
+    if figure.layout.margin.t is None:
+        figure.update_layout(margin={"t": 40, "b": 10, "l": 10, "r": 10})
+    if figure.layout.legend.orientation is None:
+        figure.update_layout(legend={"orientation": "h", "y": 1.02, "yanchor": "bottom", "x": 0})
+    figure.update_layout(font_size=14, dragmode=figure.layout.dragmode or False)
+    st.plotly_chart(
+        figure,
+        key=key,
+        on_select=clicked if on_click else "ignore",
+        selection_mode="points",
+        config={
+            "displaylogo": False,
+            "modeBarButtons": [["toImage"]],
+            "toImageButtonOptions": {"format": "svg", "filename": key},
+        },
+    )
+    with st.container(horizontal=True, vertical_alignment="center", wrap=False):
+        st.caption(literal(caption))
+        download(table, key)
+
+
+def download(table: pd.DataFrame, key: str, label: str = "CSV") -> None:
+    st.download_button(
+        label,
+        lambda: as_csv(table),
+        f"{key}.csv",
+        "text/csv",
+        key=f"{key} csv",
+        on_click="ignore",
+        type="tertiary",
+        icon=":material/download:",
+    )
+
+
+def as_csv(table: pd.DataFrame) -> bytes:
+    """An apostrophe goes before text that a spreadsheet would run as a formula."""
+
+    def inert(cell: Any) -> Any:
+        return (
+            f"'{cell}" if isinstance(cell, str) and cell.lstrip().startswith(("=", "+", "-", "@")) else cell
+        )
+
+    return str(table.rename(columns=inert).map(inert).to_csv(index=False)).encode("utf-8-sig")

@@ -1,0 +1,83 @@
+"""Users' text, kept as text in each of the three languages that a page speaks: Markdown, HTML and Plotly's."""
+
+import html
+import re
+from collections.abc import Iterable, Sequence
+from typing import NamedTuple
+
+from absalab.data.example import Aspect, Example
+from absalab_ui import palette
+
+STYLE = """<style>
+.stMainBlockContainer { padding: 3.5rem 3rem 4rem; }
+.stMainBlockContainer h1 { font-size: 2rem; padding-top: 0; }
+.stMainBlockContainer h3 { font-size: 1.3rem; }
+.sentence { white-space: pre-wrap; overflow-wrap: anywhere; line-height: 1.7; }
+.sentence.large { font-size: 1.3rem; line-height: 2; }
+.sentence mark { color: inherit; border-radius: 0.2em; padding: 0.1em 0.15em; border-bottom: 2px solid; }
+.sentence mark[data-note]::after { content: attr(data-note); font-size: 0.75em; font-weight: 600; margin-left: 0.35em; }
+.aside { font-size: 0.85rem; opacity: 0.75; }
+</style>"""
+
+
+class Mark(NamedTuple):
+    start: int
+    end: int
+    colour: str
+    note: str = ""
+    opacity: float = 0.25
+
+
+def literal(text: str) -> str:
+    """For st.markdown, captions, alerts and the labels of buttons and widgets."""
+    # The empty span parts a dot or colon from what follows, or Markdown would still find links and emoji.
+    escaped = re.sub(r"([!-/:-@\[-`{-~])", r"\\\1", " ".join(text.split()))
+    return re.sub(r"(?<=www)(?=\\\.)|(?<=\\[:@])(?=\S)|(?<=\\[-<>=])(?=\\[->=])", "\u2060", escaped)
+
+
+def for_chart(text: str) -> str:
+    """For Plotly's labels and hovers, which read some HTML, $ as LaTeX and %{ as a template."""
+    return html.escape(text, quote=False).replace("$", "&#36;").replace("%{", "%&#123;")
+
+
+def marked(text: str, marks: Iterable[Mark], large: bool = False, aside: str = "") -> str:
+    """HTML for st.html. Of marks that overlap, the first is drawn."""
+    parts, done = [], 0
+    for start, end, colour, note, opacity in sorted(marks):
+        if start >= done:
+            line = palette.translucent(colour, min(4 * opacity, 1))
+            style = f"background:{palette.translucent(colour, opacity)};border-color:{line}"
+            noted = f' data-note="{html.escape(note)}"' if note else ""
+            parts += [html.escape(text[done:start]), f'<mark style="{style}"{noted}>']
+            parts += [html.escape(text[start:end]), "</mark>"]
+            done = end
+    below = f'<div class="aside">{html.escape(aside)}</div>' if aside else ""
+    return f'<div class="sentence{" large" * large}">{"".join(parts)}{html.escape(text[done:])}</div>{below}'
+
+
+def aspect_mark(aspect: Aspect) -> Mark:
+    note = palette.sign(aspect.polarity)
+    if aspect.probabilities and aspect.polarity:
+        note += f" {aspect.probabilities[aspect.polarity]:.0%}"
+    return Mark(aspect.start, aspect.end, palette.colour(aspect.polarity), note)
+
+
+def with_aspects(example: Example, large: bool = False, aside: str = "") -> str:
+    return marked(example.text, map(aspect_mark, example.aspects), large, aside)
+
+
+def shaded(example: Example, words: range, weights: Sequence[float], signed: bool = False) -> str:
+    """The words, each as dark as its weight is large."""
+    largest = max(map(abs, weights), default=0) or 1
+    start, end = example.span_of(words)
+    marks = [
+        Mark(
+            word.start - start,
+            word.end - start,
+            palette.RIVAL if weight < 0 else palette.ACCENT,
+            ("▼" if weight < 0 else "▲") if signed and abs(weight) > largest / 5 else "",
+            0.6 * abs(weight) / largest,
+        )
+        for word, weight in zip(example.words[words.start : words.stop], weights, strict=True)
+    ]
+    return marked(example.text[start:end], marks)

@@ -1,0 +1,80 @@
+"""Starting the dashboard and driving it in Chromium."""
+
+import socket
+import subprocess
+import sys
+import time
+from contextlib import contextmanager
+from urllib.error import URLError
+from urllib.request import ProxyHandler, build_opener
+
+from playwright.sync_api import expect
+
+PATIENCE = 180_000  # milliseconds; the first page may have to download its encoder
+expect.set_options(timeout=PATIENCE)
+
+
+@contextmanager
+def dashboard(environment):
+    """Yields the address of a running `absalab app`."""
+    with socket.create_server(("127.0.0.1", 0)) as free:
+        port = free.getsockname()[1]
+    command = [sys.executable, "-m", "absalab", "app", "--port", str(port)]
+    server = subprocess.Popen(command, env={**environment, "STREAMLIT_SERVER_HEADLESS": "true"})
+    try:
+        address = f"http://127.0.0.1:{port}"
+        while not _answers(address):
+            assert server.poll() is None, "the dashboard did not start"
+            time.sleep(0.2)
+        yield address
+    finally:
+        server.terminate()
+        server.wait()
+
+
+def settle(page):
+    """Wait until the script has run to its end, and fail if it raised."""
+    idle = page.locator('[data-testid="stApp"][data-test-script-state="notRunning"]')
+    expect(page.locator("h1")).to_be_visible()
+    for _ in range(2):  # one run may start another
+        page.wait_for_timeout(400)
+        expect(idle).to_be_attached()
+    expect(page.get_by_test_id("stSkeleton")).to_have_count(0)
+    assert not page.get_by_test_id("stException").all_inner_texts()
+
+
+def visit(page, address):
+    page.goto(address)
+    settle(page)
+
+
+def keyed(page, key):
+    """The element that was given this `key`."""
+    return page.locator(".st-key-" + "".join(c if c.isalnum() or c in "-_" else "-" for c in key))
+
+
+def click_mark(page, mark):
+    """Plotly takes clicks on a layer above its marks, so this clicks where the mark is."""
+    mark.scroll_into_view_if_needed()
+    box = mark.bounding_box()
+    page.mouse.move(box["x"] + box["width"] / 2, box["y"] + box["height"] / 2)
+    page.wait_for_timeout(200)
+    page.mouse.down()
+    page.mouse.up()
+    settle(page)
+
+
+def choose(page, key, option):
+    """Pick an option of a selectbox or multiselect."""
+    box = keyed(page, key).get_by_role("combobox")
+    box.click()
+    box.fill(option)
+    page.get_by_role("option", name=option, exact=True).click()
+    settle(page)
+
+
+def _answers(address):
+    try:
+        return build_opener(ProxyHandler({})).open(f"{address}/_stcore/health").status == 200
+    except (URLError, ConnectionError):
+        return False
