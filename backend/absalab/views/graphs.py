@@ -1,0 +1,65 @@
+"""Graphs over a sentence's words, and the changes that a user can make to them."""
+
+from dataclasses import dataclass
+from typing import NamedTuple
+
+import numpy as np
+
+from absalab.views.base import View, WordWeights
+
+
+@dataclass(frozen=True)
+class WordGraph(View):
+    """Row i is how word i shares out its reading among the words, itself included. It adds up to 1 at most."""
+
+    weights: np.ndarray  # [words, words]
+
+
+@dataclass(frozen=True)
+class DependencyGraph(WordGraph):
+    kind = "dependency_graph"
+
+
+@dataclass(frozen=True)
+class KumaEdges:
+    """The HardKuma distribution behind each edge. All three are `[words, words]`."""
+
+    a: np.ndarray
+    b: np.ndarray
+    values: np.ndarray  # from 0 to 1, before each row is divided by its sum
+
+
+@dataclass(frozen=True)
+class LatentGraph(WordGraph):
+    kind = "latent_graph"
+    gates: np.ndarray  # [blocks, words], the mean over a gate's channels
+    mix: float  # lambda: a word takes `mix * gate` of its message from this graph
+    kuma: KumaEdges | None = None
+
+
+class Graphs(NamedTuple):
+    """All that a graph model shows of one aspect."""
+
+    aspect: range  # counted from the first word of the views
+    dependency: DependencyGraph
+    latent: LatentGraph | None
+    attention: WordWeights
+    probabilities: np.ndarray  # [polarities]
+
+    def views(self) -> list[View]:
+        return [view for view in (self.dependency, self.latent, self.attention) if view]
+
+
+class EdgeEdit(NamedTuple):
+    """Cuts or adds the edge between two words, counted from the first word of the views, both ways."""
+
+    latent: bool  # else the dependency graph
+    first: int
+    second: int
+    present: bool
+
+
+@dataclass(frozen=True)
+class Intervention:
+    edits: tuple[EdgeEdit, ...] = ()
+    mix: float | None = None  # in place of the lambda that the model was trained with
