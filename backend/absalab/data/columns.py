@@ -1,7 +1,8 @@
 """Guessing what the columns and labels of flat rows mean, in tables and in JSON alike."""
 
 import re
-from collections.abc import Iterable, Sequence
+import shlex
+from collections.abc import Callable, Iterable, Sequence
 from dataclasses import dataclass, field
 from typing import Any
 
@@ -27,7 +28,9 @@ _NAMES = {
     "sentiment": "sentiment overallsentiment",
     "id": "id",
 }
-_COMMON_CATEGORIES = re.compile(r".*#.*|food|service|price|ambi[ae]nce|drinks|location|restaurant|.*misc.*")
+_COMMON_CATEGORIES = re.compile(
+    r"\w+#\w+|food|service|price|ambi[ae]nce|drinks|location|restaurant|(anecdotes/)?misc\w*"
+)
 _SCALES = (
     {"0": "negative", "1": "positive"},
     {"0": "negative", "1": "neutral", "2": "positive"},
@@ -64,144 +67,166 @@ def named_roles(names: Iterable[str], mapping: Mapping) -> dict[str, str]:
 
 def guess(names: Sequence[str], sample: Sequence[Row], rows: Iterable[Row], mapping: Mapping) -> Guess:
     """Columns are judged on `sample`; labels on all `rows`, since one -1 changes what 0 means."""
-    result = Guess(named_roles(names, mapping))
-    columns = result.columns
-    for role, name in mapping.columns.items():
-        if name and role not in columns:
-            raise unknown("column", name, names)
-    _guess_text(result, names, sample, mapping)
-    if "text" not in columns:
-        return result
-    _guess_by_content(result, names, sample, mapping)
-    for role in ("start", "end", "ordinal"):
-        if (
-            role in columns
-            and role not in mapping.columns
-            and not _share(sample, columns[role], _is_code) > 0.5
-        ):
-            del columns[role]  # such as the two ends of a stay
-    if "aspect" not in columns and not ("start" in columns and "end" in columns and "polarity" in columns):
-        for role in {"start", "end", "ordinal"} - set(mapping.columns):
-            columns.pop(role, None)
-    if "polarity" in columns:
-        _guess_labels(result, rows, mapping)
-    unlabelled = not columns.keys() & {"aspect", "start", "polarity"} and "category" not in mapping.columns
-    if unlabelled and _share(sample, columns.get("category", ""), _COMMON_CATEGORIES.fullmatch) <= 0.5:
-        columns.pop("category", None)  # of the product, most likely
-    return result
+    guesser = _Guesser(names, sample, mapping)
+    guesser.find_text()
+    if "text" in guesser.columns:
+        guesser.find_polarity()
+        guesser.find_aspect()
+        guesser.check_offsets()
+        guesser.read_labels(rows)
+        guesser.check_category()
+    return guesser.result
 
 
-def _cells(sample: Sequence[Row], name: str) -> list[str]:
-    return [cell for row in sample if (cell := label_key(row.get(name)))]
+class _Guesser:
+    """Starts from the columns' names and corrects them by what they hold. The user's choices stand."""
 
+    def __init__(self, names: Sequence[str], sample: Sequence[Row], mapping: Mapping) -> None:
+        self.names, self.sample, self.mapping = names, sample, mapping
+        self.columns = named_roles(names, mapping)
+        self.result = Guess(self.columns)
+        for role, name in mapping.columns.items():
+            if name and role not in self.columns:
+                raise unknown("column", name, names)
 
-def _share(sample: Sequence[Row], name: str, test: Any) -> float:
-    cells = _cells(sample, name)
-    return sum(bool(test(cell)) for cell in cells) / len(cells) if cells else 0.0
+    def find_text(self) -> None:
+        named = self.columns.get("text")
+        is_certain = self.mapping.columns.get("text") or name_key(named) == "text"
+        if named and (is_certain or self._share(named, _is_code) < 1):  # "Review" may hold its number
+            return
+        self.columns.pop("text", None)
+        lengths = {
+            name: sum(len(row[name]) for row in self.sample if isinstance(row.get(name), str))
+            for name in self._free()
+            if self._share(name, _is_code) < 1
+        }
+        longest = max(lengths.values(), default=0)
+        candidates = [name for name in lengths if 2 * lengths[name] > longest]
+        self._take("text", sorted(candidates, key=lambda name: -lengths[name]))
+        if not candidates:
+            self._ask("text", self.names)
+
+    def find_polarity(self) -> None:
+        named = self.columns.get("polarity")
+        if "polarity" in self.mapping.columns or (named and self._holds_polarities(named)):
+            return
+        if name_key(named) in ("polarity", "label") and self._share(named, _is_code):
+            return
+        # Polarity in words says more than a column of stars.
+        overall = self.columns.get("sentiment")
+        if overall and "sentiment" not in self.mapping.columns and self._holds_polarities(overall):
+            self.columns["polarity"] = self.columns.pop("sentiment")
+        else:
+            self._take("polarity", list(filter(self._holds_polarities, self._free())))
+
+    def find_aspect(self) -> None:
+        columns = self.columns
+        if "aspect" in self.mapping.columns or "start" in columns:
+            return
+        if "aspect" not in columns and self._holds_polarities(columns.get("polarity")):
+            self._take("aspect", list(filter(self._holds_terms, self._free())))
+        elif "aspect" in columns and "category" not in columns:
+            held = self._held(columns["aspect"])
+            is_common = self._share(columns["aspect"], _COMMON_CATEGORIES.fullmatch) == 1
+            if (is_common and not all(held)) or held.count(False) >= max(5, held.count(True)):
+                columns["category"] = columns.pop("aspect")
+                self.result.remarks.append(f"{quoted(columns['category'])} holds categories, not terms.")
+
+    def check_offsets(self) -> None:
+        """A column named From or End may as well hold a sender or a date."""
+        has_spans = "aspect" in self.columns or {"start", "end", "polarity"} <= self.columns.keys()
+        for role in {"start", "end", "ordinal"} & self.columns.keys() - self.mapping.columns.keys():
+            cells = self._cells(self.columns[role])
+            if not has_spans or 2 * sum(map(_is_code, cells)) < len(cells):
+                del self.columns[role]
+
+    def check_category(self) -> None:
+        """With no label beside it, Category is most likely the product's."""
+        is_labelled = (
+            self.columns.keys() & {"aspect", "start", "polarity"} or "category" in self.mapping.columns
+        )
+        if not is_labelled and self._share(self.columns.get("category"), _COMMON_CATEGORIES.fullmatch) <= 0.5:
+            self.columns.pop("category", None)
+
+    def read_labels(self, rows: Iterable[Row]) -> None:
+        if not (column := self.columns.get("polarity")):
+            return
+        mapping, result = self.mapping, self.result
+        labels = _distinct_labels((row.get(column) for row in rows), mapping)
+        codes = set(filter(_is_code, labels))
+        is_signed = "-1" in codes and codes <= {"-1", "0", "1"}
+        open_codes = set() if is_signed else codes - mapping.labels.keys()
+        scale = next((scale for scale in _SCALES if codes <= scale.keys()), {})
+        result.labels = {one: scale.get(one) if one in open_codes else mapping.meaning(one) for one in labels}
+        unclear = [label for label in labels if label in open_codes or not mapping.meaning(label)]
+        # Beside clear labels a stray one costs only its row; but 0 and 1 would be misread, not skipped.
+        if not unclear or (len(unclear) < len(labels) and not open_codes & {"-1", "0", "1"}):
+            return
+        flags = " ".join(
+            "--label " + shlex.quote(f"{' '.join(label[:30].split())}={result.labels[label] or 'POLARITY'}")
+            for label in unclear[:8]
+        )
+        if self.columns.keys() & {"aspect", "start"} or "polarity" in mapping.columns or mapping.labels:
+            question = f"What do the labels in the column {quoted(column)} mean? Give, for example, {flags}"
+            result.question = result.question or question
+        else:
+            del self.columns["polarity"]
+            result.remarks.append(
+                f"Kept {quoted(column)} as your own column. To read it as labels, give {flags}"
+            )
+
+    def _take(self, role: str, candidates: list[str]) -> None:
+        if candidates:
+            self.columns[role] = candidates[0]
+            remark = (
+                f"Took {quoted(candidates[0])} for the {role}; --column {role}=NAME chooses another column."
+            )
+            self.result.remarks.append(remark)
+        if len(candidates) > 1:
+            self._ask(role, candidates)
+
+    def _ask(self, role: str, choices: Sequence[str]) -> None:
+        listed = ", ".join(map(quoted, choices[:12]))
+        self.result.question = (
+            f"Which column holds the {role}? Give --column {role}=NAME, with one of {listed}."
+        )
+
+    def _free(self) -> list[str]:
+        taken = set(self.columns.values())
+        return [name for name in self.names if name not in taken]
+
+    def _cells(self, name: str | None) -> list[str]:
+        cells = (label_key(row.get(name or "")) for row in self.sample)
+        return [cell for cell in cells if self.mapping.meaning(cell) != NO_LABEL]
+
+    def _share(self, name: str | None, test: Callable[[str], object]) -> float:
+        cells = self._cells(name)
+        return sum(bool(test(cell)) for cell in cells) / len(cells) if cells else 0.0
+
+    def _holds_polarities(self, name: str | None) -> bool:
+        """Words, or codes with a -1 among them: a column of 0 and 1 could mean anything."""
+        cells = self._cells(name)
+        return self._share(name, self.mapping.meaning) > 0.8 and not set(cells) <= {"0", "1"}
+
+    def _held(self, name: str) -> list[bool]:
+        """For each filled cell, whether the row's text holds it."""
+        pairs = [(label_key(row.get(name)), label_key(row.get(self.columns["text"]))) for row in self.sample]
+        return [cell in text for cell, text in pairs if self.mapping.meaning(cell) != NO_LABEL]
+
+    def _holds_terms(self, name: str) -> bool:
+        is_short = self._share(name, lambda cell: len(cell.split()) < 4 and not _is_code(cell)) > 0.7
+        return is_short and sum(held := self._held(name)) > 0.9 * len(held)
 
 
 def _is_code(cell: str) -> bool:
     return bool(re.fullmatch(r"-?\d+(?:[.,]\d+)?", cell))
 
 
-def _guess_text(result: Guess, names: Sequence[str], sample: Sequence[Row], mapping: Mapping) -> None:
-    columns = result.columns
-    if "text" in mapping.columns and "text" in columns:
-        return
-    if "text" in columns and _share(sample, columns["text"], _is_code) < 1:
-        return
-    columns.pop("text", None)
-    free = [name for name in names if name not in columns.values() and _share(sample, name, _is_code) < 1]
-    lengths = {name: sum(len(row[name]) for row in sample if isinstance(row.get(name), str)) for name in free}
-    best, *others = sorted(free, key=lambda name: -lengths[name]) or [""]
-    if lengths.get(best):
-        columns["text"] = best
-        result.remarks.append(
-            f"Took the column {quoted(best)} for the text; --column text=NAME chooses another."
-        )
-    if not lengths.get(best) or any(2 * lengths[other] > lengths[best] for other in others):
-        listed = ", ".join(map(quoted, names[:12]))
-        result.question = f"Which column holds the text? Give --column text=NAME, with one of {listed}."
-
-
-def _guess_by_content(result: Guess, names: Sequence[str], sample: Sequence[Row], mapping: Mapping) -> None:
-    columns = result.columns
-
-    def in_text(name: str) -> list[tuple[str, bool]]:
-        pairs = [(label_key(row.get(name)), str(row.get(columns["text"], "")).lower()) for row in sample]
-        return [(cell, cell in text) for cell, text in pairs if mapping.meaning(cell) != NO_LABEL]
-
-    def is_polarity(name: str) -> bool:
-        words = _share(
-            sample, name, lambda cell: mapping.meaning(cell) not in (None, NO_LABEL) and not _is_code(cell)
-        )
-        return words > 0.8
-
-    def claim(role: str, candidates: Iterable[str]) -> None:
-        if role not in mapping.columns and (
-            found := [name for name in candidates if name not in columns.values()]
-        ):
-            columns[role] = found[0]
-            result.remarks.append(f"Took the column {quoted(found[0])} for the {role}, by what it holds.")
-            if len(found) > 1:
-                listed = ", ".join(map(quoted, found))
-                result.question = (
-                    f"Which column holds the {role}? Give --column {role}=NAME, with one of {listed}."
-                )
-
-    if "polarity" not in columns:
-        claim("polarity", filter(is_polarity, names))
-    if "aspect" not in columns and "polarity" in columns and is_polarity(columns["polarity"]):
-        short = [name for name in names if _share(sample, name, lambda cell: len(cell.split()) < 4) > 0.7]
-        claim(
-            "aspect", (name for name in short if (pairs := in_text(name)) and all(held for _, held in pairs))
-        )
-    if "aspect" in columns and not (columns.keys() & {"category", "start"} or "aspect" in mapping.columns):
-        pairs = in_text(columns["aspect"])
-        missing = [cell for cell, held in pairs if not held]
-        common = all(_COMMON_CATEGORIES.fullmatch(cell) for cell, _ in pairs)
-        if missing and (common or (len(missing) >= 5 and 2 * len(missing) > len(pairs))):
-            columns["category"] = columns.pop("aspect")
-            result.remarks.append(f"{quoted(columns['category'])} holds categories, not words of the text.")
-
-
-def _guess_labels(result: Guess, rows: Iterable[Row], mapping: Mapping) -> None:
-    columns, column = result.columns, result.columns["polarity"]
-    found: dict[str, None] = {}
-    for row in rows:
+def _distinct_labels(cells: Iterable[object], mapping: Mapping) -> list[str]:
+    found: set[str] = set()
+    for label in map(label_key, cells):
+        if label in mapping.labels or mapping.meaning(label) != NO_LABEL:
+            found.add(label)
         if len(found) > MAX_LABELS:
             break
-        if (key := label_key(row.get(column))) and (
-            key in mapping.labels or mapping.meaning(key) != NO_LABEL
-        ):
-            found[key] = None
-    labels = sorted(found)
-    codes = {label for label in labels if _is_code(label)}
-    words = [label for label in labels if label not in codes and mapping.meaning(label)]
-    signed = "-1" in codes and codes <= {"-1", "0", "1"}
-    open_codes = set() if signed else codes - set(mapping.labels)
-    scale = next((scale for scale in _SCALES if codes <= set(scale)), {}) if open_codes else {}
-    result.labels = {
-        label: scale.get(label) if label in open_codes else mapping.meaning(label) for label in labels
-    }
-    # Beside real polarity words, a stray label is a slip in one row and no reason to stop.
-    unclear = [label for label in labels if label in open_codes or not mapping.meaning(label)]
-    if (
-        not unclear
-        or (words and not open_codes & {"0", "1"})
-        or (not open_codes and len(unclear) < len(labels))
-    ):
-        return
-    flags = " ".join(f"--label {_shell(label)}={result.labels[label] or 'POLARITY'}" for label in unclear[:8])
-    question = f"What do the labels in the column {quoted(column)} mean? Give, for example, {flags}"
-    if columns.keys() & {"aspect", "start"} or "polarity" in mapping.columns or mapping.labels:
-        result.question = result.question or question
-    else:
-        del columns["polarity"]
-        result.remarks.append(
-            f"Kept {quoted(column)} as a column of your own. To read it as labels, give {flags}"
-        )
-
-
-def _shell(label: str) -> str:
-    return label if re.fullmatch(r"[\w.-]+", label) else quoted(label)
+    return sorted(found)

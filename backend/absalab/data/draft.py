@@ -7,6 +7,7 @@ from difflib import get_close_matches
 from typing import Any, TypeVar
 
 from absalab.data.example import CONFLICT, Aspect, Category, Example
+from absalab.data.mapping import label_key
 from absalab.data.receipt import quoted
 from absalab.data.spans import from_utf16, mentions, on_word_edges, same_term, substrings
 from absalab.data.words import Span
@@ -63,8 +64,9 @@ class Draft:
                     f"{where} holds {quoted(self.base.term(given))}, not its term {quoted(name)}; kept."
                 )
                 return given
-            fault = f"misses {quoted(name)}, which is not in the text" if inside else "is outside the text"
-            raise AbsaError(f"{where} {fault}.")
+            fault = "misses its term" if inside else "is empty or outside the text"
+            missing = f", and {quoted(name)} is nowhere in the text" if name else ""
+            raise AbsaError(f"{where} {fault}{missing}.")
         nearest = min(found, key=lambda span: abs(span.start - given.start))
         self.repair(f"{where} misses its term {quoted(name)}; moved to {nearest.start}-{nearest.end}.")
         return nearest
@@ -138,8 +140,9 @@ def _category_name(name: object) -> str:
 
 
 def _whole_number(value: object, kind: str) -> int | None:
-    if value is None or not str(value).strip():
+    key = label_key(value)
+    if key in ("", "nan", "n/a", "none", "null"):
         return None
-    if number := re.fullmatch(r"\+?(-?\d{1,9})(?:[.,]0+)?", str(value).strip()):
-        return int(number[1])
+    if re.fullmatch(r"-?\d{1,9}", key):
+        return int(key)
     raise AbsaError(f"The {kind} {quoted(value)} is not a whole number.")

@@ -8,6 +8,7 @@ from absalab.data.brackets import format_brackets
 from absalab.data.example import Aspect, Category, Example
 from absalab.data.words import split_words
 
+_BREAKS = {code: f"\\u{code:04x}" for code in (0x85, 0x2028, 0x2029, *range(0xD800, 0xE000))}
 KEYS = frozenset(
     {
         "id",
@@ -38,21 +39,15 @@ def to_record(example: Example) -> dict[str, Any]:
         heads=list(example.heads) if example.heads else None,
         tree=format_brackets(example) if example.tree else None,
     )
-    return record | {kept_name(name, KEYS): value for name, value in example.extra.items()}
+    return record | {
+        f"{name} (original)" if name in KEYS else name: value for name, value in example.extra.items()
+    }
 
 
 def to_line(example: Example) -> str:
     """The record as one line, whichever characters a reader takes for line breaks."""
     line = json.dumps(to_record(example), ensure_ascii=False, default=str)
     return line.translate(_BREAKS)
-
-
-def kept_name(column: str, ours: frozenset[str]) -> str:
-    """The name under which a user's column is written beside ours."""
-    return f"{column} (original)" if column.lower() in ours else column
-
-
-_BREAKS = {code: f"\\u{code:04x}" for code in (0x85, 0x2028, 0x2029, *range(0xD800, 0xE000))}
 
 
 def _aspect(example: Example, aspect: Aspect) -> dict[str, Any]:

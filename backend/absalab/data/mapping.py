@@ -4,6 +4,7 @@ import re
 from collections.abc import Iterable
 from dataclasses import dataclass, field
 from typing import Self
+from unicodedata import normalize
 
 from absalab.data.example import CONFLICT, POLARITIES
 from absalab.data.receipt import quoted
@@ -63,8 +64,8 @@ class Mapping:
 
 def label_key(label: object) -> str:
     """The same for `Positive` and ` positive`, and for 1, `+1` and a spreadsheet's `1.0`."""
-    key = "" if label is None else str(label).strip().lower().replace("−", "-")
-    return code[1] if (code := re.fullmatch(r"\+?(-?\d+)(?:[.,]0+)?", key)) else key
+    key = "" if label is None else normalize("NFKC", str(label)).strip().rstrip(".").lower().replace("−", "-")
+    return code[1] if (code := re.fullmatch(r"\+?(-?\d+)(?:[.,]0+)?(?:e\+?0+)?", key)) else key
 
 
 def _pair(option: str, example: str) -> tuple[str, str]:

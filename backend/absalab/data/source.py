@@ -14,6 +14,7 @@ from absalab.errors import AbsaError
 
 # Not str.splitlines, which also breaks at characters that a review may hold, such as U+2028.
 _LINE = re.compile(r"[^\r\n]*(?:\r\n?|\n)|[^\r\n]+")
+_PREAMBLE = re.compile(r"(?:\s*+(?:```\w*|\"?sep=.\"?|// [^\r\n]*(?=\s+[\[{]))(?=[\r\n]))*")
 _HEAD_LINES = 60
 
 Line = tuple[int, str]
@@ -36,9 +37,10 @@ class Source:
             threshold=float("inf"),
             preemptive_behaviour=False,
         ).best()
-        if decoded is None or "\0" in str(decoded):
-            raise AbsaError(f"{self.receipt.name} is neither text nor .xlsx; save it as UTF-8 or as .xlsx.")
         text = str(decoded)
+        if decoded is None or 20 * text.count("\0") > len(text):
+            raise AbsaError(f"{self.receipt.name} is neither text nor .xlsx; save it as UTF-8 or as .xlsx.")
+        text = _unwrapped(text)
         if not text or text.isspace():
             raise AbsaError(f"{self.receipt.name} is empty.")
         self.receipt.length = text.count("\n") + 1
@@ -73,3 +75,12 @@ class Source:
                 block.append((number, line.rstrip("\r\n")))
         if block:
             yield block
+
+
+def _unwrapped(text: str) -> str:
+    """Without a code fence, Excel's `sep=` line or a comment above JSON. Lines keep their numbers."""
+    preamble = match[0] if (match := _PREAMBLE.match(text)) else ""
+    if not preamble:
+        return text
+    body = text[len(preamble) :]
+    return "\n" * preamble.count("\n") + (body.rstrip().removesuffix("```") if "```" in preamble else body)

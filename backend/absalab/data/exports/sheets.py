@@ -12,7 +12,6 @@ from typing import Any, BinaryIO
 
 from absalab.data.example import Aspect, Category, Example
 from absalab.data.formats.grids import FORMULA
-from absalab.data.jsonl import kept_name
 from absalab.errors import AbsaError
 
 _ALWAYS = ("id", "text", "aspect", "start", "end", "polarity")
@@ -95,7 +94,10 @@ def _grid(examples: Iterable[Example], lost: Counter[str]) -> Iterator[Iterator[
 
 def _rows(example: Example) -> Iterator[dict[str, Any]]:
     shared = {"id": example.id, "text": example.text, "sentiment": example.sentiment}
-    shared |= {kept_name(name, _OURS): value for name, value in example.extra.items()}
+    shared |= {
+        f"{name} (original)" if name.lower() in _OURS else name: value
+        for name, value in example.extra.items()
+    }
     for aspect in example.aspects:
         place = {"aspect": example.term(aspect), "start": aspect.start, "end": aspect.end}
         yield shared | place | {"category": aspect.category} | _judgement(aspect)

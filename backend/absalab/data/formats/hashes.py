@@ -11,7 +11,7 @@ from absalab.data.spans import align_tokens, join_tokens
 from absalab.data.words import Span
 from absalab.errors import AbsaError
 
-_INDICES = r"\[\s*(\d{1,9}(?:\s*,\s*\d{1,9})*)?\s*\]"
+_INDICES = r"\[\s*+(\d{1,9}(?:\s*,\s*\d{1,9})*)?\s*\]"
 _TRIPLET = re.compile(rf"""[(\[]\s*{_INDICES}\s*,\s*{_INDICES}\s*,\s*['"]([^'"]*)['"]\s*[)\]]""")
 
 
@@ -54,7 +54,7 @@ def read_triplets(source: Source) -> Iterator[Draft]:
             if not re.fullmatch(r"\[[\s,]*\]", _TRIPLET.sub("", literal)):
                 raise AbsaError(f"{quoted(literal)} is not a list such as [([1], [0], 'NEG')].")
             draft = Draft(number, text, exhaustive=True)
-            tokens = [Span(*match.span()) for match in re.finditer(r"[^ \t]+", text)]
+            tokens = [Span(*match.span()) for match in re.finditer(r"\S+", text)]
             triplets = _TRIPLET.findall(literal)
             opinions: dict[tuple[Span, str | None], dict[Span, None]] = {}
             for aspect, opinion, label in triplets:
@@ -76,7 +76,7 @@ def _cover(spans: Sequence[Span | None], tokens: list[str], indices: range) -> S
 
 def _halves(line: str) -> tuple[str, str]:
     # The last run of four is the divider, unless the text's own hashes are repeated among the tokens.
-    dividers = [match.end() for match in re.finditer(r"#{4,}(?!#*=)", line)]
+    dividers = [match.end() for match in re.finditer(r"(?<!#)#{4,}+(?!=)", line)]
     if not dividers:
         raise AbsaError("The line has no ####.")
     return line[: dividers[-1] - 4].strip(), line[dividers[-1] :].strip()

@@ -29,9 +29,10 @@ def is_json_lines(source: Source) -> bool:
     if len(head) == 1:
         value = _load(head[0]) if head[0].startswith("{") else None
         return isinstance(value, dict) and _members(value) is None
-    if head[0] in ("{", "[") or head[0].startswith("[{"):
+    if head[0].startswith("[") or head[0].endswith(("{", "[")):
         return False
-    return source.mostly(lambda line: re.match(r'\{\s*["\'}]', line)) or isinstance(_load(head[0]), dict)
+    whole = [line.startswith("{") and isinstance(_load(line), dict) for line in head]
+    return whole[0] or (any(whole) and source.mostly(lambda line: line.startswith("{")))
 
 
 def is_json(source: Source) -> bool:
@@ -59,7 +60,7 @@ def json_table(source: Source) -> Table | None:
 
 def _load(text: str) -> Any:
     try:
-        return json.loads(text, strict=False)
+        return json.loads(text, strict=False, parse_constant=lambda _: None)  # NaN is an empty cell
     except json.JSONDecodeError as error:
         line = f"line {error.lineno}, " if "\n" in text else ""
         return AbsaError(f"Not valid JSON at {line}column {error.colno}: {error.msg.removesuffix(' at')}.")
@@ -133,12 +134,10 @@ def _read(source: Source, values: Records, joined: bool, exhaustive: bool) -> It
     def drafts() -> Iterator[Draft]:
         for line, value in values():
             with source.receipt.record(line):
+                if isinstance(value, AbsaError):
+                    raise value
                 if not isinstance(value, dict):
-                    raise (
-                        value
-                        if isinstance(value, AbsaError)
-                        else AbsaError("A record must be a JSON object.")
-                    )
+                    raise AbsaError("A record must be a JSON object.")
                 name, read = next(((name, read) for name, fits, read in _SHAPES if fits(value)), ("", None))
                 if name:
                     source.receipt.format = f"{container}, {name}"

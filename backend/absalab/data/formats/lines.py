@@ -7,7 +7,7 @@ from absalab.data.draft import Draft
 from absalab.data.source import Source
 from absalab.errors import AbsaError
 
-_LABELLED = re.compile(r"([01])[ \t]+([^\t]+)")
+_LABELLED = re.compile(r"([01])\s++([^\t]+)")
 
 
 def is_labelled(source: Source) -> bool:

@@ -57,14 +57,16 @@ def is_nested(record: Row) -> bool:
 def read_nested(line: int, record: Row, mapping: Mapping) -> Draft:
     key = text_key(record, mapping)
     aspects = first_of(record, *_ASPECT_KEYS)
+    is_polarity = mapping.meaning(record.get("sentiment")) is not None
+    ours = {key, *KEYS, *_ASPECT_KEYS, "aspectCategories"} - (set() if is_polarity else {"sentiment"})
     draft = Draft(
         line,
         record[key],
         id=record_id(record),
         exhaustive=aspects is not None and record.get("exhaustive") is not False,
-        sentiment=mapping.polarity(record.get("sentiment")),
+        sentiment=mapping.polarity(record.get("sentiment")) if is_polarity else None,
         soft_sentiment=_shares(record.get("soft_sentiment")),
-        extra={name: value for name, value in record.items() if name not in {key, *KEYS, *_ASPECT_KEYS}},
+        extra={name: value for name, value in record.items() if name not in ours},
     )
     _add_syntax(draft, record)
     for item in objects(aspects, "aspects"):

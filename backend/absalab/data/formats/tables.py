@@ -29,7 +29,7 @@ class _Layout(NamedTuple):
 
 
 def is_csv(source: Source) -> bool:
-    return _best_csv(source) is not None
+    return source.mapping.columns.get("text") != "" and _best_csv(source) is not None
 
 
 def csv_table(source: Source) -> Table:
@@ -71,8 +71,11 @@ def _read(table: Table, source: Source) -> Iterator[Draft]:
     def drafts() -> Iterator[Draft]:
         for line, row in table.rows():
             with source.receipt.record(line):
-                if _blank(row.get(reader.columns["text"], "")):
+                text = str(row.get(reader.columns["text"], "")).strip()
+                if not text:
                     raise AbsaError(f"There is no text in {quoted(reader.columns['text'])}.")
+                if len(row) > 1 and text.lower() in ("total", "totals", "grand total"):
+                    raise AbsaError("A row of totals is no review.")
                 yield reader.draft(line, row, joined=True, exhaustive=True)
         source.receipt.skipped += [Note(*fault) for fault in table.faults.items()]
 
@@ -105,7 +108,8 @@ def _layout(head: list[GridRow], mapping: Mapping, certain: bool) -> _Layout | N
     full = next((row for row in body if sum(not _blank(cell) for cell in row[1]) > 1), body[0])
     if not certain and 2 * sum(_is_prose(cells) for _, cells in body) >= len(body):
         return None
-    if len(body) > 1 and all(_is_name(cell, mapping) for cell in full[1]):
+    is_header = sum(not _blank(cell) for cell in full[1]) > 1 and all(_is_name(c, mapping) for c in full[1])
+    if is_header and len(body) > 1:
         return _Layout(2, *full)
     labelled = any(
         all(not _blank(cells[at]) and mapping.meaning(cells[at]) for _, cells in body) for at in range(width)
@@ -120,8 +124,11 @@ def _named_header(head: list[GridRow], index: int, mapping: Mapping, certain: bo
         return None
     below = [len(cells) for _, cells in head[index + 1 :]]
     if sum(not _blank(cell) for cell in cells) == 1:
-        # Of a single column, unless it is a title: it comes first, or after an empty row.
-        is_header = index == 0 or (index < 6 and head[index - 1][0] < line - 1)
+        # Of a single column, if it is near the top, no sentence, and not a title above the real header.
+        is_title = any(
+            named_roles(map(str, cells), mapping).get("text") for _, cells in head[index + 1 : index + 2]
+        )
+        is_header = index < 5 and not is_title and not roles["text"].endswith((".", "!", "?"))
         return _Layout(3, line, cells) if is_header else None
     if _is_prose(cells) and len(roles) < 2 and not (below and below.count(len(cells)) >= 0.8 * len(below)):
         return None
@@ -136,7 +143,7 @@ def _is_prose(cells: list[Any]) -> bool:
 def _is_name(cell: Any, mapping: Mapping) -> bool:
     name = str(cell).strip()
     return not name or not (
-        len(name.split()) > 4 or re.search(r"^[-+\d]|[.!]$", name) or mapping.meaning(name)
+        len(name.split()) > 3 or re.search(r"^[-+\d]|[.!]$", name) or mapping.meaning(name)
     )
 
 
