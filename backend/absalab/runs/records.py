@@ -14,7 +14,7 @@ from absalab.runs.run import Run
 from absalab.runs.writer import RunWriter
 
 FINE_BINS = 300
-_LEVELS = 60_000  # a visit's g is stored as a whole number: half the size, and still in its own fine bin
+_LEVELS = 3000  # a visit's g is stored as a whole number: far smaller, and still in its own fine bin
 _DELTA, _SPLIT = "DELTA_BINARY_PACKED", "BYTE_STREAM_SPLIT"
 
 
