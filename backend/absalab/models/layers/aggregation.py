@@ -1,0 +1,90 @@
+"""An encoder, and one classifier that reads one or four of its layers."""
+
+from abc import abstractmethod
+from collections.abc import Sequence
+from copy import deepcopy
+
+import pandas as pd
+import torch
+from pydantic import Field
+from torch import Tensor, nn
+
+from absalab.data.example import Example
+from absalab.errors import AbsaError
+from absalab.models.core.model import Model
+from absalab.models.core.settings import EncoderSettings
+from absalab.models.layers.probe import probe_layers
+from absalab.nn.dropout import Dropout
+from absalab.nn.encoder import Encoder, Pieces
+from absalab.tasks.base import Task
+from absalab.views.layers import Branches, Wiring
+
+_BRANCHES = 4
+
+
+class BranchSettings(EncoderSettings):
+    fresh_layers: bool = Field(
+        False, description="Start the four added layers at random, not as copies of the encoder's top four."
+    )
+
+
+class Aggregator(Model[Pieces]):
+    def __init__(self, settings: EncoderSettings, wiring: Wiring, task: Task) -> None:
+        super().__init__()
+        self.tasks, self.wiring = (task,), wiring
+        self.encoder = Encoder(settings.encoder, settings.rank)
+        self.added = nn.ModuleList(self._new_layers(settings) if isinstance(settings, BranchSettings) else [])
+        self.dropout = Dropout(settings.dropout)
+        self.classifier = nn.Linear(self.encoder.width, len(task.labels))
+
+    @abstractmethod
+    def read_at(self, inputs: Pieces) -> Tensor:
+        """`[targets]`: the piece that stands for each."""
+
+    def embed(self, inputs: Pieces) -> Tensor:
+        return self.encoder.embed(inputs)
+
+    def branch_logits(self, inputs: Pieces, embeddings: Tensor | None = None) -> Tensor:
+        """`[branches, targets, labels]`, the top layer's branch first."""
+        layers = self.encoder(inputs, embeddings)[::-1]
+        branches: list[Tensor] = []
+        for added, hidden in zip(self.added, layers, strict=False):
+            if self.wiring == "hierarchical" and branches:
+                hidden = hidden + branches[-1]
+            branches.append(added(hidden[None], inputs.packing).squeeze(0))
+        read = torch.stack(
+            [hidden.index_select(0, self.read_at(inputs)) for hidden in branches or layers[:1]]
+        )
+        return self.classifier(self.dropout(read)).float()
+
+    def branch_view(self, words: range, probabilities: Tensor, combined: Tensor) -> Branches:
+        top, task = len(self.encoder.layers), self.tasks[0]
+        return Branches(
+            "Branches",
+            words,
+            self.wiring,
+            tuple(range(top, top - len(probabilities), -1)),
+            task.labels,
+            task.unit == "word",
+            probabilities.numpy(force=True),
+            combined.numpy(force=True),
+        )
+
+    def reports(self, train: Sequence[Example], dev: Sequence[Example]) -> dict[str, pd.DataFrame]:
+        table = probe_layers(self._layer_states, self.tasks[0], train, dev)
+        return {} if table.empty else {"layer_probe": table}
+
+    @torch.no_grad()
+    def _layer_states(self, examples: Sequence[Example]) -> Tensor:
+        inputs = self.prepare(examples)
+        return torch.stack(self.encoder(inputs)).index_select(1, self.read_at(inputs))
+
+    def _new_layers(self, settings: BranchSettings) -> list[nn.Module]:
+        own = list(self.encoder.layers)
+        if len(own) < _BRANCHES:
+            raise AbsaError(
+                f"This recipe reads {_BRANCHES} layers; {settings.encoder!r} has only {len(own)}."
+            )
+        if settings.fresh_layers:
+            return [type(own[0])(self.encoder.transformer.config) for _ in range(_BRANCHES)]
+        return [deepcopy(layer) for layer in own[::-1][:_BRANCHES]]  # each with adapters of its own

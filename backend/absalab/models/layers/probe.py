@@ -1,0 +1,45 @@
+"""How well a linear classifier does from each layer of a trained encoder."""
+
+from collections.abc import Callable, Sequence
+
+import numpy as np
+import pandas as pd
+from torch import Tensor
+
+from absalab.data.example import Example
+from absalab.tasks.base import UNLABELLED, Answer, Task
+
+States = Callable[[Sequence[Example]], Tensor]  # [layers, targets, width]
+_SENTENCES = 800
+_BATCH = 16
+_INVERSE_PENALTY = 0.01  # on standardised states, of which there can be fewer than they are wide
+
+
+def probe_layers(
+    states: States, task: Task, train: Sequence[Example], dev: Sequence[Example]
+) -> pd.DataFrame:
+    """A row for each layer: a logistic regression fitted on part of train, and scored on dev."""
+    from sklearn.linear_model import LogisticRegression
+    from sklearn.pipeline import make_pipeline
+    from sklearn.preprocessing import StandardScaler
+
+    train, dev = (sorted(split, key=lambda example: example.key)[:_SENTENCES] for split in (train, dev))
+    gold = np.array([label for example in train for label in task.gold(example)])
+    labelled = gold != UNLABELLED
+    if not dev or len(set(gold[labelled])) < 2:
+        return pd.DataFrame()
+    ends = np.cumsum([len(task.targets(example)) for example in dev])
+    rows = []
+    for layer, (taught, asked) in enumerate(zip(_read(states, train), _read(states, dev), strict=True), 1):
+        probe = make_pipeline(StandardScaler(), LogisticRegression(C=_INVERSE_PENALTY, max_iter=1000))
+        probe.fit(taught[labelled], gold[labelled])
+        probabilities = np.zeros((len(asked), len(task.labels)))
+        probabilities[:, probe.classes_] = probe.predict_proba(asked)
+        scores = task.score(dev, [Answer(own) for own in np.split(probabilities, ends[:-1])])
+        rows.append({"layer": layer, **scores, "dev_targets": len(asked)})
+    return pd.DataFrame(rows)
+
+
+def _read(states: States, examples: Sequence[Example]) -> np.ndarray:
+    batches = [examples[first : first + _BATCH] for first in range(0, len(examples), _BATCH)]
+    return np.concatenate([states(batch).numpy(force=True) for batch in batches], axis=1)

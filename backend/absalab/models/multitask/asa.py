@@ -1,0 +1,124 @@
+"""ASA-DTL and ASA-MTL: several tasks on one BiGRU with self-attention."""
+
+from collections.abc import Mapping
+
+import torch
+from torch import Tensor, nn
+
+from absalab.data.example import Example
+from absalab.models.core.model import Gold, Scores, Term, chosen_loss
+from absalab.models.core.recipe import Vocabulary
+from absalab.models.multitask.attention import AspectAttention
+from absalab.models.multitask.reading import Asked, StaticModel, Words
+from absalab.models.multitask.settings import DualSettings, MultiSettings
+from absalab.nn.losses import CrossEntropy
+from absalab.tasks.base import Target, Task
+from absalab.tasks.polarity import CategoryPolarity, TermPolarity
+from absalab.tasks.reconstruction import Reconstruction
+from absalab.views.base import SelfAttention, View, WordWeights
+from absalab.views.multitask import RecoveredTerms
+
+_SHOWN_TERMS = 8
+_RARE = -6.0  # the logit at which a word starts: nearly all of them are absent from any one sentence
+
+
+class Reconstructor(nn.Module):
+    def __init__(self, width: int, words: int) -> None:
+        super().__init__()
+        self.decoder = nn.GRU(width, width // 2, batch_first=True, bidirectional=True)
+        self.classifier = nn.Linear(width, words)
+        nn.init.constant_(self.classifier.bias, _RARE)
+
+    def forward(self, states: Tensor, asked: Asked) -> Tensor:
+        decoded = asked.words.recur(self.decoder, asked.of(states))
+        return self.classifier(decoded.masked_fill(~asked.words.mask[..., None], -torch.inf).amax(1))
+
+
+class Asa(StaticModel):
+    def __init__(self, settings: DualSettings, vocabulary: Vocabulary) -> None:
+        weights = _task_weights(settings, vocabulary)
+        super().__init__(settings, vocabulary, list(weights))
+        self.shares = {task.name: weight / sum(weights.values()) for task, weight in weights.items()}
+        width = settings.hidden
+        self.gru = nn.GRU(self.vectors.width, width // 2, batch_first=True, bidirectional=True)
+        self.query_key_value = nn.Linear(width, 3 * width, bias=False)
+        self.heads = nn.ModuleDict({
+            task.name: Reconstructor(width, len(task.labels))
+            if task.multi_label
+            else AspectAttention(settings, self.vectors.width)
+            for task in self.tasks
+        })  # fmt: skip
+
+    def forward(self, inputs: Words, embeddings: Tensor | None = None) -> dict[str, Scores]:
+        vectors = self.padded_vectors(inputs, embeddings)
+        states, _ = self._share(inputs, vectors)
+        logits = {task.name: states.new_zeros(0, len(task.labels)) for task in self.tasks}
+        for name, asked in inputs.asked.items():
+            if name == Reconstruction.name:
+                logits[name] = self.heads[name](states, asked)
+            else:
+                logits[name] = self._judge(name, asked, states, vectors)[0]
+        return {name: Scores(own) for name, own in logits.items()}
+
+    def objective(self, losses: Mapping[str, CrossEntropy]) -> list[Term]:
+        return [
+            chosen_loss(name, losses[name], share) if name in losses else Term(name, _binary_loss, share)
+            for name, share in self.shares.items()
+        ]
+
+    def views(self, example: Example, focus: Target) -> list[View]:
+        task, inputs = self.task_for(focus), self.prepare([example])
+        words, asked = self.passage(task, example, focus), inputs.asked[task.name]
+        vectors = self.padded_vectors(inputs, None)
+        states, mixing = self._share(inputs, vectors)
+        weights = self._judge(task.name, asked, states, vectors)[1][0]
+        matrix = mixing[0][None, None]  # one layer of one head
+        views = [
+            WordWeights("Aspect attention", words, weights.numpy(force=True)),
+            SelfAttention("Self-attention", words, matrix.numpy(force=True)),
+        ]
+        if Reconstruction.name in self.heads:
+            views.append(self._recovered(example, words, asked, states))
+        return views
+
+    def _share(self, inputs: Words, vectors: Tensor) -> tuple[Tensor, list[Tensor]]:
+        """H `[passages, longest, width]`, and each passage's self-attention `[words, words]`."""
+        passages = inputs.passages
+        projected = self.query_key_value(passages.flatten(passages.recur(self.gru, vectors)))
+        # One at a time: padded, every passage would cost the square of the longest.
+        parts = [own.chunk(3, dim=-1) for own in projected.split(passages.lengths)]
+        mixing = [(query @ key.T / key.shape[1] ** 0.5).softmax(-1) for query, key, _ in parts]
+        mixed = [weights @ value for weights, (_, _, value) in zip(mixing, parts, strict=True)]
+        return passages.pad(torch.cat(mixed)), mixing
+
+    def _judge(self, task: str, asked: Asked, states: Tensor, vectors: Tensor) -> tuple[Tensor, Tensor]:
+        return self.heads[task](asked.of(states), self.aspect_vectors(asked, vectors), asked.words)
+
+    def _recovered(self, example: Example, words: range, asked: Asked, states: Tensor) -> RecoveredTerms:
+        task = self.tasks[-1]
+        likeliest = self.heads[task.name](states, asked)[0].sigmoid()
+        probabilities, columns = likeliest.topk(min(_SHOWN_TERMS, len(task.labels)))
+        terms = tuple(task.labels[column] for column in columns.tolist())
+        present = {example.forms[word].lower() for word in words}
+        in_sentence = torch.tensor([term in present for term in terms]).numpy()
+        return RecoveredTerms("Recovered terms", words, terms, probabilities.numpy(force=True), in_sentence)
+
+
+def _task_weights(settings: DualSettings, vocabulary: Vocabulary) -> dict[Task, float]:
+    """The tasks that the data has labels for; with none, those asked for, so that a refusal names them."""
+    terms, categories = TermPolarity(), CategoryPolarity()
+    asked = {
+        task: w for task, w in ((terms, settings.term_weight), (categories, settings.category_weight)) if w
+    }
+    weights = {task: weight for task, weight in asked.items() if vocabulary[task.name]} or asked
+    if isinstance(settings, MultiSettings) and vocabulary["terms"]:
+        weights[Reconstruction(vocabulary["terms"])] = settings.reconstruction_weight
+    return weights
+
+
+def _binary_loss(scores: Scores, gold: Gold) -> Tensor:
+    """Summed over the words, and averaged over the sentences."""
+    if gold.soft is None:
+        return scores.logits.new_zeros((), dtype=torch.float32)
+    total = nn.functional.binary_cross_entropy_with_logits(scores.logits.float(), gold.soft, reduction="sum")
+    return total / len(gold.soft)
