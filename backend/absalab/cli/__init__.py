@@ -4,7 +4,7 @@ import sys
 
 import typer
 
-from absalab.cli import answering, dashboard, data, listing, training
+from absalab.cli import answering, dashboard, data, listing, phrases, training
 from absalab.errors import AbsaError, first_line
 
 app = typer.Typer(
@@ -19,6 +19,7 @@ app.command()(training.train)
 app.command()(answering.predict)
 app.command()(answering.evaluate)
 app.command()(answering.inspect)
+app.command()(phrases.phrases)
 app.command()(listing.runs)
 app.command()(listing.recipes)
 app.add_typer(data.app, name="data")

@@ -1,0 +1,86 @@
+"""The student and its baselines: one BERT classifier of whole texts. Only their training data differs."""
+
+from collections import Counter
+from collections.abc import Mapping, Sequence
+from typing import NamedTuple
+
+import pandas as pd
+import torch
+from torch import Tensor, nn
+
+from absalab.data.example import Example
+from absalab.models.core.model import Gold, Model, Scores, Term
+from absalab.models.core.settings import EncoderSettings
+from absalab.nn.dropout import Dropout
+from absalab.nn.encoder import Encoder, Passage, Pieces
+from absalab.nn.losses import CrossEntropy
+from absalab.nn.ragged import mean_by_group
+from absalab.tasks.base import Target
+from absalab.tasks.sentence import SIDES, SentenceSentiment
+from absalab.tasks.windows import LONGEST, windows
+from absalab.views.base import SelfAttention, View
+from absalab.views.trees import PHRASE_LENGTHS
+
+
+class Texts(NamedTuple):
+    pieces: Pieces
+    text_of: Tensor  # [passages]
+    texts: int
+
+    @property
+    def owners(self) -> Tensor:
+        return self.pieces.owners
+
+
+class Student(Model[Texts]):
+    def __init__(self, settings: EncoderSettings) -> None:
+        super().__init__()
+        self.tasks = (SentenceSentiment(),)
+        self.encoder = Encoder(settings.encoder, settings.rank)
+        self.dropout = Dropout(settings.dropout)
+        self.classifier = nn.Linear(self.encoder.width, len(SIDES))
+
+    def prepare(self, examples: Sequence[Example]) -> Texts:
+        parts = [(index, passage) for index, example in enumerate(examples) for passage in _passages(example)]
+        text_of, passages = zip(*parts, strict=True)
+        return Texts(self.encoder.prepare(passages), torch.tensor(text_of, device=self.device), len(examples))
+
+    def embed(self, inputs: Texts) -> Tensor:
+        return self.encoder.embed(inputs.pieces)
+
+    def forward(self, inputs: Texts, embeddings: Tensor | None = None) -> dict[str, Scores]:
+        starts = self.encoder(inputs.pieces, embeddings)[-1].index_select(0, inputs.pieces.starts)
+        pooled = mean_by_group(starts.float(), inputs.text_of, inputs.texts)
+        return {SentenceSentiment.name: Scores(self.classifier(self.dropout(pooled)))}
+
+    def objective(self, losses: Mapping[str, CrossEntropy]) -> list[Term]:
+        """Both terms are means over the whole batch, so a hard label weighs as much as a soft one."""
+        loss = losses[SentenceSentiment.name]
+
+        def hard(scores: Scores, gold: Gold) -> Tensor:
+            return loss(scores.logits, gold.labels) * (gold.labels >= 0).float().mean()
+
+        return [Term(SentenceSentiment.name, hard), Term(SentenceSentiment.name, _soft)]
+
+    def views(self, example: Example, focus: Target) -> list[View]:
+        passage = next(passage for passage in _passages(example) if focus.first in passage.words)
+        return [SelfAttention("Self-attention", passage.words, self.encoder.attention(passage))]
+
+    def reports(self, train: Sequence[Example], dev: Sequence[Example]) -> dict[str, pd.DataFrame]:
+        """The nodes of the trees that a teacher labelled, by length, before any threshold."""
+        trees = [example.tree for example in train if example.tree and example.soft_sentiment]
+        phrases = Counter(node.stop - node.first for tree in trees for node in tree[:-1])
+        sentences = Counter(tree[-1].stop for tree in trees)
+        rows = [(length, phrases[length], sentences[length]) for length in sorted(phrases | sentences)]
+        return {PHRASE_LENGTHS: pd.DataFrame(rows, columns=["words", "phrases", "sentences"])} if rows else {}
+
+
+def _soft(scores: Scores, gold: Gold) -> Tensor:
+    log_p = scores.logits.float().log_softmax(-1)
+    return log_p.new_zeros(()) if gold.soft is None else -(gold.soft.nan_to_num() * log_p).sum(1).mean()
+
+
+def _passages(example: Example) -> list[Passage]:
+    """A text that is too long to read at once is read a sentence at a time."""
+    whole = range(len(example.words))
+    return [Passage(example, words) for words in ([whole] if len(whole) <= LONGEST else windows(example))]
