@@ -9,6 +9,7 @@ from typing import TYPE_CHECKING, Annotated
 import typer
 
 from absalab.cli.output import AsJson, Device, note, print_json, print_table, progress_bar
+from absalab.data.brackets import format_brackets
 from absalab.data.example import Example
 from absalab.errors import AbsaError
 from absalab.paths import replacing
@@ -119,6 +120,8 @@ def _in_words(example: Example) -> str:
         else f"{what}: {label or 'found'}"
         for what, label, shares in answers
     ]
+    if example.tree and example.tree[-1].probabilities:
+        lines.append(format_brackets(example))
     # Control characters in a review could otherwise drive the terminal.
     shown = ["".join(c if c.isprintable() else " " for c in line) for line in (example.text, *lines)]
     return "\n  ".join(shown if lines else [*shown, "no aspect found"])

@@ -49,4 +49,5 @@ class Pipeline:
             categories=tuple(categories) if self.predictor.run.has_task(CategoryPolarity.name) else (),
             sentiment=None,
             soft_sentiment=None,
+            tree=example.tree and tuple(replace(node, label=None) for node in example.tree),
         )
