@@ -62,4 +62,8 @@ class Predictor:
             cautions.append(
                 f"Run {self.run.name!r} is English-only, and some of this text is in another script."
             )
+        only_categories = self.run.has_task(CategoryPolarity.name) and not self.judges_terms
+        if only_categories and not any(example.categories for example in examples):
+            known = ", ".join(self.run.info.vocabulary["categories"])
+            cautions.append(f"Run {self.run.name!r} judges only the categories that it is given: {known}.")
         return cautions

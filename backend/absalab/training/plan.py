@@ -106,6 +106,9 @@ def make_plan(request: Request, corpora: Sequence[Corpus] | None = None) -> Plan
         load_weights(model, parent)
     require_labels(model, splits.train, " and ".join(request.data))
 
+    if known := vocabulary.get("categories"):
+        splits.remove_untaught_categories(known)
+
     def labelled(examples: Sequence[Example]) -> list[Example]:
         return [example for example in examples if any(task.teaches(example) for task in model.tasks)]
 

@@ -1,11 +1,13 @@
 """The sentences that a run trains on, selects on and is tested on, kept apart."""
 
 from collections.abc import Iterable, Sequence
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 
 from absalab.data.corpora import Corpus
 from absalab.data.example import Example
 from absalab.errors import AbsaError
+
+_UNTAUGHT = "with_a_category_not_in_train"
 
 
 @dataclass
@@ -22,6 +24,15 @@ class Splits:
         self.dev = self._without(self.dev, set(learnt_before), "dev_seen_by_parent")
         self.train = self._without(self.train, tested, "train_also_in_test")
         self.train = self._without(self.train, {e.overlap_key for e in self.dev}, "train_also_in_dev")
+
+    def remove_untaught_categories(self, known: Sequence[str]) -> None:
+        """A model cannot judge a category that train lacks. The sentences keep their other labels."""
+        for examples in (self.dev, *self.tests.values()):
+            for index, example in enumerate(examples):
+                kept = tuple(category for category in example.categories if category.name in known)
+                if kept != example.categories:
+                    examples[index] = replace(example, categories=kept)
+                    self.dropped[_UNTAUGHT] = self.dropped.get(_UNTAUGHT, 0) + 1
 
     def _without(self, examples: list[Example], keys: set[int], reason: str) -> list[Example]:
         kept = [example for example in examples if example.overlap_key not in keys]
