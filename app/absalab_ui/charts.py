@@ -7,6 +7,7 @@ import pandas as pd
 import plotly.graph_objects as go
 import streamlit as st
 
+from absalab.data.exports.sheets import formula_safe
 from absalab.runs.run import Run
 from absalab_ui.markup import literal
 
@@ -72,11 +73,7 @@ def download(table: pd.DataFrame, key: str, label: str = "CSV") -> None:
 
 
 def as_csv(table: pd.DataFrame) -> bytes:
-    """An apostrophe goes before text that a spreadsheet would run as a formula."""
-
     def inert(cell: Any) -> Any:
-        return (
-            f"'{cell}" if isinstance(cell, str) and cell.lstrip().startswith(("=", "+", "-", "@")) else cell
-        )
+        return formula_safe(cell) if isinstance(cell, str) else cell
 
     return str(table.rename(columns=inert).map(inert).to_csv(index=False)).encode("utf-8-sig")

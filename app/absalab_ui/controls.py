@@ -1,6 +1,7 @@
 """The controls that several pages share."""
 
 from collections.abc import Callable, Sequence
+from pathlib import Path
 from typing import TypeVar
 
 import streamlit as st
@@ -89,7 +90,7 @@ def run_picker(
     """Opens on the run that `prefer` ranks highest. With none to choose, offers to train one and stops."""
     if not (runs := {run.name: run for run in list_runs() if suits(run)}):
         st.info("No run on this machine offers this view yet.")
-        st.page_link(_train_page(), label="Train one", icon=":material/model_training:")
+        st.page_link(page("train"), label="Train one", icon=":material/model_training:")
         st.stop()
     first = max(runs.values(), key=lambda run: (run.is_starter, prefer(run), run.name == DEFAULT_RUN))
     return runs[st.selectbox(label, list(runs), list(runs).index(first.name), key=key, **IN_URL)]
@@ -133,8 +134,8 @@ def one_page_of(items: Sequence[Item], key: str, size: int = 8) -> Sequence[Item
     pages = -(-len(items) // size)
     if pages <= 1:
         return items
-    page = st.number_input(f"Page, of {pages:,}", 1, pages, key=f"{key} page {len(items)}", width=160)
-    return items[(page - 1) * size : page * size]
+    number = st.number_input(f"Page, of {pages:,}", 1, pages, key=f"{key} page {len(items)}", width=160)
+    return items[(number - 1) * size : number * size]
 
 
 def show_cautions(run: Run, *examples: Example) -> None:
@@ -142,9 +143,10 @@ def show_cautions(run: Run, *examples: Example) -> None:
         st.warning(literal(caution))
 
 
+def page(name: str) -> Path:
+    """The script of a page, for st.page_link."""
+    return next((BUNDLE / "pages").glob(f"*_{name}.py"))
+
+
 def _found_aspects(text: str) -> Example:
     return caches.predictor(open_run(DEFAULT_RUN)).annotate([Example.from_text(text)])[0]
-
-
-def _train_page() -> str:
-    return str(next((BUNDLE / "pages").glob("*_train.py")))

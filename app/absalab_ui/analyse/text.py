@@ -1,0 +1,59 @@
+"""One text, with what a run makes of it."""
+
+import pandas as pd
+import streamlit as st
+
+from absalab.data.example import Example
+from absalab.runs.run import Run
+from absalab.tasks.base import Target
+from absalab.views.base import WordLabels
+from absalab_ui import caches, charts, controls, palette
+from absalab_ui.markup import literal, with_aspects
+from absalab_ui.renderers import show_view
+
+
+def show_analysis(example: Example, run: Run, extractor: Run | None) -> None:
+    controls.show_cautions(run, example)
+    predicted = caches.pipeline(run, extractor).analyse([example])[0]
+    with st.container(border=True, key="analysis"):
+        st.html(with_aspects(predicted, large=True))
+    table = _answers(predicted)
+    if table.empty:
+        st.info("No aspect found in this text.")
+    else:
+        bars = {
+            label: st.column_config.ProgressColumn(
+                f"{palette.sign(label)} {label}",
+                format="percent",
+                min_value=0,
+                max_value=1,
+                color=palette.colour(label),
+            )
+            for label in table.select_dtypes("float")
+        }
+        st.dataframe(table, hide_index=True, column_config=bars)
+        charts.download(table, "aspects")
+    st.caption(literal(f"{charts.source(run)} {run.headline()}"))
+    if controls.offers(WordLabels)(run):
+        with st.expander("Every word's tag", key="tags shown", on_change="rerun") as tags:
+            if tags.open:
+                _show_tags(example, run)
+
+
+def _answers(predicted: Example) -> pd.DataFrame:
+    rows = [(predicted.term(a), f"{a.start}–{a.end}", a.polarity, a.probabilities) for a in predicted.aspects]
+    if predicted.sentiment:
+        rows.append(
+            ("the whole text", f"0–{len(predicted.text)}", predicted.sentiment, predicted.soft_sentiment)
+        )
+    return pd.DataFrame(
+        {"aspect": term, "characters": place, "polarity": polarity, **(shares or {})}
+        for term, place, polarity, shares in rows
+    )
+
+
+def _show_tags(example: Example, run: Run) -> None:
+    sentence = controls.one_page_of(example.sentences, "sentence", size=1)[0]
+    for view in caches.predictor(run).views(example, Target(sentence.start, sentence.start + 1)):
+        if isinstance(view, WordLabels):
+            show_view(view, example, "tags-by-word", charts.source(run))

@@ -1,0 +1,137 @@
+"""The Gradients page's figures."""
+
+from collections.abc import Mapping, Sequence
+
+import numpy as np
+import pandas as pd
+import plotly.graph_objects as go
+
+from absalab.analysis.gradients import LOSSES
+from absalab_ui import palette
+from absalab_ui.markup import for_chart
+
+LOSS_NAMES = {"ce": "CE", "weighted": "weighted CE", "focal": "focal", "ghm": "GHM"}
+_POSITION_PATTERNS = {"B": "/", "I": "-", "E": "\\", "S": ""}
+_G_AXIS = {"title": "gradient norm g = 1 − p", "range": [0, 1], "dtick": 0.1}
+
+
+def bin_name(bin: int, bins: int) -> str:
+    return f"{bin / bins:.3g}–{(bin + 1) / bins:.3g}"
+
+
+def histogram(counts: pd.DataFrame, weights: Mapping[str, pd.Series], bins: int, units: str) -> go.Figure:
+    """`counts` has a row a bin and a column a label; each of `weights` is a curve over the bins."""
+    counts = counts.reindex(range(bins), fill_value=0)
+    centres = (np.arange(bins) + 0.5) / bins
+    about = [[bin, bin_name(bin, bins)] for bin in range(bins)]
+    figure = go.Figure()
+    for label in counts.sum().sort_values().index:  # on a log scale, only the bottom of a stack has room
+        shape = _POSITION_PATTERNS[label[0]] if label[1:2] == "-" else palette.pattern(label)
+        figure.add_bar(
+            name=for_chart(label),
+            x=centres,
+            y=counts[label].where(counts[label] > 0),
+            width=0.94 / bins,
+            marker={"color": palette.colour(label), "pattern": {"shape": shape, "solidity": 0.15}},
+            marker_pattern_fillmode="overlay",
+            unselected_marker_opacity=1,
+            customdata=about,
+            hovertemplate="%{y:,}",
+        )
+    for (name, curve), dash in zip(weights.items(), palette.DASHES, strict=False):
+        colour = palette.ACCENT if "GHM" in name else palette.RIVAL
+        figure.add_scatter(
+            name=name,
+            x=centres,
+            y=curve.reindex(range(bins)),
+            yaxis="y2",
+            mode="lines+markers",
+            connectgaps=True,
+            line={"color": colour, "dash": dash, "width": 3},
+            marker={"size": 9, "line": {"width": 1, "color": "white"}},
+            unselected_marker_opacity=1,
+            customdata=about,
+            hovertemplate="%{y:.3g}",
+        )
+    decades = np.ceil(np.log10(max(counts.to_numpy().sum(), 10)) * 2) / 2  # steady as the slider moves
+    return figure.update_layout(
+        barmode="stack",
+        hovermode="x unified",
+        height=400,
+        legend_traceorder="normal",
+        xaxis=_G_AXIS,
+        yaxis={"title": f"{units} (log scale)", "type": "log", "range": [-0.4, decades], "dtick": 1},
+        yaxis2={
+            "title": "weight (log scale)",
+            "type": "log",
+            "range": [-2.2, 2.4],
+            "dtick": 1,
+            "overlaying": "y",
+            "side": "right",
+            "showgrid": False,
+        },
+    )
+
+
+def shares(table: pd.DataFrame, names: Sequence[str], title: str) -> go.Figure:
+    """A group of bars for each row of `table`, one a loss. A click gives the row's index."""
+    figure = go.Figure()
+    for loss, shape in zip(LOSSES, palette.PATTERNS, strict=False):
+        figure.add_bar(
+            name=LOSS_NAMES[loss],
+            x=[for_chart(name) for name in names],
+            y=table[loss],
+            marker={"color": palette.LOSSES[loss], "pattern": {"shape": shape, "fillmode": "overlay"}},
+            customdata=[[index] for index in table.index],
+            hovertemplate="%{y:.1%}",
+        )
+    return figure.update_layout(
+        hovermode="x unified",
+        height=300,
+        xaxis={"title": title, "type": "category"},
+        yaxis={"title": "share of all gradient", "tickformat": ".0%"},
+    )
+
+
+def planted(counts: pd.DataFrame, bins: int) -> go.Figure:
+    """`counts` has a row a bin, and a column for each kind of label. Each column is drawn as its own shares."""
+    figure = go.Figure()
+    for kind, colour, shape in zip(counts, (palette.MUTED, palette.RIVAL), palette.PATTERNS, strict=False):
+        figure.add_bar(
+            name=kind,
+            x=(counts.index + 0.5) / bins,
+            y=counts[kind] / counts[kind].sum(),
+            marker={"color": colour, "pattern": {"shape": shape, "fillmode": "overlay"}},
+            customdata=[[bin, count] for bin, count in counts[kind].items()],
+            hovertemplate="%{y:.1%} (%{customdata[1]:,})",
+        )
+    return figure.update_layout(
+        hovermode="x unified",
+        height=300,
+        xaxis=_G_AXIS,
+        yaxis={"title": "share of its kind", "tickformat": ".0%"},
+    )
+
+
+def trajectories(visits: pd.DataFrame) -> go.Figure:
+    """One target's `g` by `step`, a line for each `run`."""
+    figure = go.Figure()
+    for (run, own), colour, dash in zip(
+        visits.groupby("run", sort=False), palette.SERIES, palette.DASHES, strict=False
+    ):
+        figure.add_scatter(
+            name=run,
+            x=own.step,
+            y=own.g,
+            mode="lines+markers",
+            line={"color": colour, "dash": dash},
+            customdata=own[["predicted"]],
+            hovertemplate="g = %{y:.3f}, predicted %{customdata[0]}",
+        )
+    return figure.update_layout(
+        hovermode="x unified",
+        showlegend=True,
+        height=320,
+        xaxis_title="step",
+        yaxis={"title": "g", "range": [-0.03, 1.03]},
+    )

@@ -1,0 +1,96 @@
+"""A run's records, read once and joined to their sentences."""
+
+from dataclasses import dataclass
+
+import pandas as pd
+import streamlit as st
+
+from absalab.analysis import gradients
+from absalab.data.corpora import SAMPLE, Corpus
+from absalab.data.example import Example
+from absalab.errors import AbsaError
+from absalab.runs import records
+from absalab.runs.info import TaskInfo
+from absalab.runs.run import Run
+from absalab_ui import caches
+
+WINDOW = 5  # percent of training that one position of the slider covers
+
+
+@dataclass(frozen=True)
+class Recording:
+    """One task of one run, re-weighted with the user's M and gamma, at one moment of training."""
+
+    run: Run
+    task: TaskInfo
+    bins: int
+    gamma: float
+    steps: range
+    cells: pd.DataFrame  # as `reweigh` gives them, for `steps`, with the gold `label` by name
+
+    @classmethod
+    def at(cls, run: Run, task: TaskInfo, percent: int, bins: int, gamma: float) -> "Recording":
+        cells = _reweighed(run, task.name, bins, gamma)
+        steps = gradients.window(int(cells.step.iloc[-1]), percent, WINDOW)
+        cells = cells.iloc[slice(*cells.step.searchsorted([steps.start, steps.stop]))]
+        return cls(
+            run, task, bins, gamma, steps, cells.assign(label=cells.gold.map(dict(enumerate(task.labels))))
+        )
+
+    @property
+    def units(self) -> str:
+        return "categories" if self.task.unit == "category" else f"{self.task.unit}s"
+
+    def visits_in(self, bin: int) -> pd.DataFrame:
+        """The visits that have a sentence to show, highest g first.
+
+        Without the run's corpus they are the probe's, from the end of the nearest epoch.
+        """
+        targets, visits = recorded(self.run, self.task.name)
+        known = targets.example.isin(sentences(self.run).keys()).to_numpy()
+        probed = targets.probe.to_numpy()
+        if (known & ~probed).any():
+            visits = visits.iloc[slice(*visits.step.searchsorted([self.steps.start, self.steps.stop]))]
+            visits = visits[(known & ~probed)[visits.target]]
+        else:
+            visits = visits[known[visits.target]]
+            distance = (visits.step - self.steps[-1]).abs()
+            visits = visits[distance == distance.min()]
+        visits = visits[(visits.g * self.bins).astype(int) == bin]
+        return visits.join(targets, on="target").sort_values("g", ascending=False, kind="stable")
+
+
+@st.cache_resource(max_entries=4, hash_funcs=caches.BY_IDENTITY, show_spinner=False)
+def recorded(run: Run, task: str) -> tuple[pd.DataFrame, pd.DataFrame]:
+    """The targets and their visits."""
+    return records.read_targets(run, task), records.read_visits(run, task)
+
+
+def corpora(run: Run) -> list[Corpus]:
+    """The data that a run was trained on, as far as its names still stand for anything."""
+    found = []
+    for name in run.info.data:
+        try:
+            found.append(caches.corpus(name))
+        except AbsaError:
+            continue
+    return found
+
+
+def sentences(run: Run) -> dict[int, Example]:
+    """By key: the probe's sentences, and the run's training sentences if they are on this machine."""
+    names = tuple(corpus.name for corpus in corpora(run) if corpus.available and "train" in corpus.splits)
+    return _sentences(names, tuple(map(caches.stamp, names)))
+
+
+@st.cache_resource(max_entries=4, show_spinner="Reading the sentences…")
+def _sentences(names: tuple[str, ...], stamps: object) -> dict[int, Example]:
+    splits = [caches.corpus(SAMPLE).examples("test"), *(caches.corpus(n).examples("train") for n in names)]
+    return {example.key: example for split in splits for example in split}
+
+
+@st.cache_resource(max_entries=16, hash_funcs=caches.BY_IDENTITY, show_spinner=False)
+def _reweighed(run: Run, task: str, bins: int, gamma: float) -> pd.DataFrame:
+    settings = run.info.settings
+    cells = records.read_histograms(run, task)
+    return gradients.reweigh(cells, bins, gamma, settings["momentum"], settings["normalise"])

@@ -1,0 +1,11 @@
+import streamlit as st
+
+from absalab_ui.train.curves import show_jobs
+from absalab_ui.train.form import show_form
+from absalab_ui.train.table import show_runs
+
+st.title("Train")
+st.write("A run trains in its own process, and goes on if you close this tab.")
+show_form()
+show_jobs()
+show_runs()
