@@ -6,7 +6,7 @@ from dataclasses import dataclass
 import torch
 from torch import Tensor, nn
 
-from absalab.data.example import POLARITIES, Example
+from absalab.data.example import Example
 from absalab.errors import AbsaError, unknown
 from absalab.models.core.model import Model
 from absalab.models.core.recipe import Vocabulary
@@ -47,13 +47,14 @@ class Words:
 
 
 def word_lists(settings: StaticSettings, examples: Sequence[Example]) -> Vocabulary:
-    judged = [e for e in examples if any(aspect.polarity in POLARITIES for aspect in e.aspects)]
+    """The list of a task that the examples do not teach is empty."""
+    tuned = examples if settings.tune_vectors else ()
+    terms = filter(TermPolarity().teaches, examples)
+    categories = examples if any(map(CategoryPolarity().teaches, examples)) else ()
     return {
-        "tuned": sorted({form.lower() for e in examples for form in e.forms})
-        if settings.tune_vectors
-        else [],
-        "terms": sorted({word for example in judged for _, word in term_words(example)}),
-        "categories": sorted({c.name for e in examples for c in e.categories if c.polarity in POLARITIES}),
+        "tuned": sorted({form.lower() for example in tuned for form in example.forms}),
+        "terms": sorted({word for example in terms for _, word in term_words(example)}),
+        "categories": sorted({category.name for example in categories for category in example.categories}),
     }
 
 

@@ -1,0 +1,117 @@
+"""Which words an answer rests on, for every model. A blank word has zeros for its input vectors.
+
+Nothing here sets a hook on the model or changes it, so other threads may use it meanwhile.
+"""
+
+from collections.abc import Callable, Iterator
+from contextlib import contextmanager
+from threading import Lock
+
+import torch
+from torch import Tensor
+
+from absalab.data.example import Example
+from absalab.errors import unknown
+from absalab.inference.predictor import Predictor
+from absalab.inference.question import Question
+from absalab.tasks.base import Target
+from absalab.views.attribution import Attribution
+from absalab.views.base import SelfAttention, WordWeights
+
+STEPS = (16, 64, 256)  # tried in turn until the error is small
+TOLERANCE = 0.05  # of the change in log-odds, or of 1 if that is more
+_UNITS_A_BATCH = 1000
+_CUDNN = Lock()
+
+
+def integrated_gradients(
+    predictor: Predictor, example: Example, focus: Target, label: str | None = None
+) -> Attribution:
+    """Along the straight path from all words blank to the text. By default, for the likeliest label."""
+    from captum.attr import IntegratedGradients
+
+    question = Question(predictor, example, focus)
+    label, log_odds = _log_odds(question, label)
+    text, blank = question.embeddings[None], _blank(question)
+    change = _change(question, log_odds)
+    for steps in STEPS:
+        with _differentiable_rnns(text.device):
+            by_unit, error = IntegratedGradients(log_odds).attribute(
+                text,
+                blank,
+                n_steps=steps,
+                internal_batch_size=_copies(question),
+                return_convergence_delta=True,
+            )
+        if abs(error.item()) <= TOLERANCE * max(abs(change), 1):
+            break
+    weights = (question.spells @ by_unit[0].sum(-1).float()).numpy(force=True)
+    return Attribution(
+        "Integrated gradients", question.words, weights, True,
+        label=label, change=change, error=error.item(), steps=steps,
+    )  # fmt: skip
+
+
+@torch.no_grad()
+def occlusion(predictor: Predictor, example: Example, focus: Target, label: str | None = None) -> Attribution:
+    """What the log-odds lose when each word alone is blank. It keeps its place, also in a parse or a tree."""
+    question = Question(predictor, example, focus)
+    label, log_odds = _log_odds(question, label)
+    kept = (1 - question.spells)[..., None]  # [words, units, 1]
+    without = torch.cat([log_odds(own * question.embeddings) for own in kept.split(_copies(question))])
+    weights = (log_odds(question.embeddings[None]) - without).numpy(force=True)
+    return Attribution(
+        "Occlusion", question.words, weights, True, label=label, change=_change(question, log_odds)
+    )
+
+
+def attention(predictor: Predictor, example: Example, focus: Target) -> WordWeights | None:
+    """The model's own weights on words; else the last layer's, from the aspect's words; else None."""
+    views = predictor.views(example, focus)
+    if own := next((view for view in views if isinstance(view, WordWeights)), None):
+        return own
+    if not (matrix := next((view for view in views if isinstance(view, SelfAttention)), None)):
+        return None
+    rows = [row for row, word in enumerate(matrix.words) if word in focus.words]
+    return WordWeights("Attention from the aspect", matrix.words, matrix.weights[-1][:, rows].mean((0, 1)))
+
+
+def _log_odds(question: Question, label: str | None) -> tuple[str, Callable[[Tensor], Tensor]]:
+    """Log-odds still move where a probability is stuck near 1."""
+    if label is None:
+        shares = question.probabilities()
+        label = max(shares, key=shares.__getitem__)
+    if label not in question.labels:
+        raise unknown("label", label, question.labels)
+    own = question.labels.index(label)
+    others = [column for column in range(len(question.labels)) if column != own]
+
+    def log_odds(embeddings: Tensor) -> Tensor:
+        logs = question.log_probabilities(embeddings)
+        return logs[:, own] - logs[:, others].logsumexp(1)
+
+    return label, log_odds
+
+
+def _blank(question: Question) -> Tensor:
+    """Units that spell no word, such as [CLS], stay as they are."""
+    return (question.embeddings * (1 - question.spells.sum(0))[:, None])[None]
+
+
+@torch.no_grad()
+def _change(question: Question, log_odds: Callable[[Tensor], Tensor]) -> float:
+    return (log_odds(question.embeddings[None]) - log_odds(_blank(question))).item()
+
+
+def _copies(question: Question) -> int:
+    return max(_UNITS_A_BATCH // len(question.embeddings), 1)
+
+
+@contextmanager
+def _differentiable_rnns(device: torch.device) -> Iterator[None]:
+    """cuDNN's RNNs have no backward pass outside training, and training mode would reach other threads."""
+    if device.type != "cuda":
+        yield
+        return
+    with _CUDNN, torch.backends.cudnn.flags(enabled=False):
+        yield
