@@ -6,7 +6,9 @@ from absalab.errors import AbsaError
 from absalab.paths import BUNDLE
 from absalab_ui.markup import STYLE, literal
 
-st.set_page_config(page_title="ABSA Lab", page_icon=":material/experiment:", layout="wide")
+st.set_page_config(
+    page_title="ABSA Lab", page_icon=":material/experiment:", layout="wide", initial_sidebar_state=200
+)
 st.html(STYLE)
 
 pages = [

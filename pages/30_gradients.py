@@ -39,14 +39,12 @@ with st.expander("Re-weight the recorded words: M and γ"):
     gamma = right.slider("Focal loss's γ", 0.0, 5.0, 2.0, 0.25, key="gamma", **IN_URL)
     every_tag = st.toggle("Keep B, I, E and S apart", key="tags", **IN_URL)
 names = recorded_tasks(run)
-task_name = (
-    st.pills("Task", names, default=names[0], required=True, key="task", **IN_URL) if names[1:] else None
-)
+task_name = st.selectbox("Task", names, key="task", width=240, **IN_URL) if names[1:] else names[0]
 
 recordings = {}
 for side, one in runs.items():
     tasks = [task for task in one.info.tasks if task.name in recorded_tasks(one)]
-    task = next((task for task in tasks if task.name == (task_name or names[0])), tasks[0])
+    task = next((task for task in tasks if task.name == task_name), tasks[0])
     recordings[side] = Recording.at(one, task, percent, bins, gamma)
 chosen = recordings.get(recall("side"), recordings["a"])
 bin = min(max(recall_number("bin", bins - 1), 0), bins - 1)

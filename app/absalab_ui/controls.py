@@ -134,7 +134,7 @@ def one_page_of(items: Sequence[Item], key: str, size: int = 8) -> Sequence[Item
     pages = -(-len(items) // size)
     if pages <= 1:
         return items
-    number = st.number_input(f"Page, of {pages:,}", 1, pages, key=f"{key} page {len(items)}", width=160)
+    number = st.pagination(pages, key=f"{key} page {len(items)}")
     return items[(number - 1) * size : number * size]
 
 

@@ -41,7 +41,11 @@ def counts_figure(counts: pd.DataFrame, corpus: str, log: bool) -> go.Figure:
         customdata=[[corpus, label, row.share, row.ratio] for label, row in counts.fillna(0).iterrows()],
         hovertemplate="%{y:,}: %{customdata[2]:.2%}, or 1 to %{customdata[3]:,.0f}<extra></extra>",
     )
-    axis = {"type": "log", "dtick": 1, "title": "count (log scale)"} if log else {"title": "count"}
+    axis = (
+        {"type": "log", "dtick": 1, "range": [-0.3, None], "title": "count (log scale)"}
+        if log
+        else {"title": "count"}
+    )
     return go.Figure(bars).update_layout(yaxis=axis, hovermode="x", height=280, margin_t=10, margin_b=10)
 
 

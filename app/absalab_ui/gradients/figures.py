@@ -12,6 +12,7 @@ from absalab_ui.markup import for_chart
 
 LOSS_NAMES = {"ce": "CE", "weighted": "weighted CE", "focal": "focal", "ghm": "GHM"}
 _POSITION_PATTERNS = {"B": "/", "I": "-", "E": "\\", "S": ""}
+_FLOOR = 0.4  # where the log axis starts, so that a count of 1 has a height
 _G_AXIS = {"title": "gradient norm g = 1 − p", "range": [0, 1], "dtick": 0.1}
 
 
@@ -23,20 +24,20 @@ def histogram(counts: pd.DataFrame, weights: Mapping[str, pd.Series], bins: int,
     """`counts` has a row a bin and a column a label; each of `weights` is a curve over the bins."""
     counts = counts.reindex(range(bins), fill_value=0)
     centres = (np.arange(bins) + 0.5) / bins
-    about = [[bin, bin_name(bin, bins)] for bin in range(bins)]
     figure = go.Figure()
-    for label in counts.sum().sort_values().index:  # on a log scale, only the bottom of a stack has room
+    heights = _stacked_in_proportion(counts)
+    for label in counts:
         shape = _POSITION_PATTERNS[label[0]] if label[1:2] == "-" else palette.pattern(label)
         figure.add_bar(
             name=for_chart(label),
             x=centres,
-            y=counts[label].where(counts[label] > 0),
+            y=heights[label].where(counts[label] > 0),
             width=0.94 / bins,
             marker={"color": palette.colour(label), "pattern": {"shape": shape, "solidity": 0.15}},
             marker_pattern_fillmode="overlay",
             unselected_marker_opacity=1,
-            customdata=about,
-            hovertemplate="%{y:,}",
+            customdata=[[bin, count] for bin, count in counts[label].items()],
+            hovertemplate="%{customdata[1]:,}",
         )
     for (name, curve), dash in zip(weights.items(), palette.DASHES, strict=False):
         colour = palette.ACCENT if "GHM" in name else palette.RIVAL
@@ -50,7 +51,7 @@ def histogram(counts: pd.DataFrame, weights: Mapping[str, pd.Series], bins: int,
             line={"color": colour, "dash": dash, "width": 3},
             marker={"size": 9, "line": {"width": 1, "color": "white"}},
             unselected_marker_opacity=1,
-            customdata=about,
+            customdata=[[bin] for bin in range(bins)],
             hovertemplate="%{y:.3g}",
         )
     decades = np.ceil(np.log10(max(counts.to_numpy().sum(), 10)) * 2) / 2  # steady as the slider moves
@@ -60,7 +61,12 @@ def histogram(counts: pd.DataFrame, weights: Mapping[str, pd.Series], bins: int,
         height=400,
         legend_traceorder="normal",
         xaxis=_G_AXIS,
-        yaxis={"title": f"{units} (log scale)", "type": "log", "range": [-0.4, decades], "dtick": 1},
+        yaxis={
+            "title": f"{units} (log scale)",
+            "type": "log",
+            "range": [np.log10(_FLOOR), decades],
+            "dtick": 1,
+        },
         yaxis2={
             "title": "weight (log scale)",
             "type": "log",
@@ -135,3 +141,14 @@ def trajectories(visits: pd.DataFrame) -> go.Figure:
         xaxis_title="step",
         yaxis={"title": "g", "range": [-0.03, 1.03]},
     )
+
+
+def _stacked_in_proportion(counts: pd.DataFrame) -> pd.DataFrame:
+    """Parts that add up to each row's count, and on a log axis each take their share of its height.
+
+    The counts themselves, stacked on that axis, would give most of every bar to the label at the bottom.
+    """
+    totals = counts.sum(axis=1).clip(lower=1)
+    tops = _FLOOR * counts.cumsum(axis=1).div(totals, axis=0).rpow(totals / _FLOOR, axis=0)
+    tops = tops.where(counts.cumsum(axis=1) > 0, 0)
+    return tops - tops.shift(axis=1, fill_value=0)

@@ -27,9 +27,8 @@ def show_histogram(recording: Recording, side: str, chosen_bin: int, every_tag: 
     figure = figures.histogram(counts, weights, bins, recording.units)
     figure.add_vrect(chosen_bin / bins, (chosen_bin + 1) / bins, line={"color": palette.MUTED, "dash": "dot"})
     table = counts.assign(**weights).reset_index()
-    charts.show(
-        figure, table, f"histogram-{side}", _caption(recording), lambda mark: _open(side, bin=mark[0])
-    )
+    caption = f"A bar's height is its count; its colours are in proportion. {_caption(recording)}"
+    charts.show(figure, table, f"histogram-{side}", caption, lambda mark: _open(side, bin=mark[0]))
 
 
 def show_shares(recording: Recording, side: str, every_tag: bool, side_by_side: bool) -> None:

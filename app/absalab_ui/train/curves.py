@@ -30,7 +30,7 @@ def curves_figure(table: pd.DataFrame, column: str, title: str) -> go.Figure:
             mode="lines+markers" if is_score else "lines",
             line={"color": palette.SERIES[index % 4], "dash": palette.DASHES[(index + index // 4) % 4]},
         )
-    axis = {"tickformat": ".0%"} if is_score else {"type": "log", "dtick": "D2"}
+    axis = {"tickformat": ".0%", "rangemode": "tozero"} if is_score else {"type": "log", "dtick": "D2"}
     return figure.update_layout(
         showlegend=True, height=300, xaxis_title="step", yaxis={"title": title, **axis}
     )

@@ -24,7 +24,9 @@ def show_runs() -> None:
     st.caption("Tick runs to see their curves together.")
     # A selection is by row number, so it must not outlive this order of rows.
     key = f"runs {hash(tuple(run.identity for run in runs))}"
-    ticked = st.dataframe(table, hide_index=True, key=key, on_select="rerun", height=280).selection.rows
+    ticked = st.dataframe(
+        table, hide_index=True, key=key, on_select="rerun", height=min(35 * len(runs) + 38, 320)
+    ).selection.rows
     charts.download(table, "runs")
     chosen = [runs[row] for row in ticked] or _latest_and_its_like(runs)
     show_curves([run for run in chosen if run.state not in ("damaged", "running")], "curves")
