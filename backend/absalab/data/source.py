@@ -13,7 +13,7 @@ from absalab.data.receipt import Receipt
 from absalab.errors import AbsaError
 
 # Not str.splitlines, which also breaks at characters that a review may hold, such as U+2028.
-_LINE = re.compile(r"[^\r\n]*(?:\r\n?|\n)|[^\r\n]+")
+_LINE = re.compile(r"[^\r\n]++(?:\r\n?|\n)?|\r\n?|\n")
 _PREAMBLE = re.compile(r"(?:\s*+(?:```\w*|\"?sep=.\"?|// [^\r\n]*(?=\s+[\[{]))(?=[\r\n]))*")
 _HEAD_LINES = 60
 

@@ -14,8 +14,9 @@ from absalab.paths import replacing
 _PARTS: dict[str, Callable[[Example], int]] = {
     "categories": lambda one: len(one.categories) + sum(bool(aspect.category) for aspect in one.aspects),
     "opinion words": lambda one: sum(len(aspect.opinions) for aspect in one.aspects),
-    "probabilities": lambda one: sum(
-        bool(target.probabilities) for target in (*one.aspects, *one.categories)
+    "probabilities": lambda one: (
+        sum(bool(aspect.probabilities) for aspect in one.aspects)
+        + sum(bool(category.probabilities) for category in one.categories)
     ),
     "sentiments of whole texts": lambda one: bool(one.sentiment),
     "soft labels": lambda one: bool(one.soft_sentiment),

@@ -20,7 +20,7 @@ def is_label_studio(record: Row) -> bool:
 
 def read_label_studio(line: int, record: Row, mapping: Mapping) -> Draft:
     data = record["data"]
-    key = next(iter(data)) if len(data) == 1 and isinstance(*data.values(), str) else text_key(data, mapping)
+    key = next(iter(data)) if [type(value) for value in data.values()] == [str] else text_key(data, mapping)
     given = objects(first_of(record, "annotations", "completions"), "annotations")
     done = [annotation for annotation in given if not annotation.get("was_cancelled")]
     if given and not done:
@@ -79,7 +79,8 @@ def _names(value: Any) -> list[str]:
 
 def _span(draft: Draft, term: Any, start: Any, end: Any) -> Span:
     span = draft.locate(term, start, end)
-    if term or span != (start, end) or (converted := from_utf16(draft.text, span)) == span:
+    is_settled = term or list(span) != [start, end]  # checked against its term, or converted already
+    if is_settled or (converted := from_utf16(draft.text, span)) == span:
         return span
     # With no term to check against, only word edges can show that these were code points after all.
     if on_word_edges(draft.base, span) and not on_word_edges(draft.base, converted):

@@ -15,7 +15,7 @@ from absalab.errors import AbsaError
 
 
 def _cells(line: str) -> list[str]:
-    return re.split(r"[ \t]+", line.strip(" \t"))
+    return re.split(r"[ \t]+", line.strip(" \t"), maxsplit=20)
 
 
 def _tag_and_label(cells: list[str]) -> tuple[str, str | None] | None:

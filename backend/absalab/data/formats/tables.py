@@ -17,7 +17,8 @@ from absalab.data.source import Source
 from absalab.errors import AbsaError
 
 _DELIMITERS = "\t;,|"
-_HEAD_ROWS = 60
+_HEAD_ROWS, _HEAD_CHARACTERS = 60, 1000  # what the layout is judged by
+_MAX_COLUMNS = 16_384  # as in Excel
 
 Grid = Callable[[], Iterator[GridRow]]
 
@@ -89,7 +90,11 @@ def _blank(cell: Any) -> bool:
 def _best_csv(source: Source) -> tuple[_Layout, str] | None:
     found = []
     for delimiter in _DELIMITERS:
-        rows = (row for row in csv_rows(source, delimiter) if not all(map(_blank, row[1])))
+        rows = (
+            (line, [cell[:_HEAD_CHARACTERS] for cell in cells])
+            for line, cells in csv_rows(source, delimiter)
+            if len(cells) <= _MAX_COLUMNS and not all(map(_blank, cells))
+        )
         if layout := _layout(list(islice(rows, _HEAD_ROWS)), source.mapping, certain=delimiter == "\t"):
             found.append((layout, delimiter))
     # With one column there is nothing to tell the delimiter by, and any will do.
