@@ -11,6 +11,11 @@ class CRF(torchcrf.CRF):
     def __init__(self, tags: int) -> None:
         super().__init__(tags, batch_first=True)
 
+    def reset_parameters(self) -> None:
+        """From zero and not at random, so that any score on show was learnt."""
+        for parameter in self.parameters():
+            torch.nn.init.zeros_(parameter)
+
     def log_marginals(self, emissions: Tensor, mask: Tensor) -> Tensor:
         """log P(tag at t), over all the ways to tag the rest of the chain."""
         return (self._behind(emissions) + emissions + self._ahead(emissions, mask)).log_softmax(-1)

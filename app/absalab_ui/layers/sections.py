@@ -1,0 +1,104 @@
+"""The Layers page's sections."""
+
+from collections.abc import Sequence
+from typing import TypeVar
+
+import pandas as pd
+import streamlit as st
+
+from absalab.data.example import Example
+from absalab.runs.run import Run
+from absalab.tasks.base import Target
+from absalab.tasks.tagging import Tagging
+from absalab.views.base import View
+from absalab.views.layers import Branches, Transitions
+from absalab_ui import caches, charts, controls
+from absalab_ui.layers.figures import curves_figure, probe_figure, with_intervals
+from absalab_ui.markup import literal, with_aspects
+from absalab_ui.renderers import show_view
+
+Wanted = TypeVar("Wanted", bound=View)
+_PAPER_EPOCHS = 30
+_WIRING = {
+    "top": r"h_1 = L_{{{top}}}",
+    "parallel": r"h_k = T_k(L_{{{above} - k}})",
+    "hierarchical": r"h_1 = T_1(L_{{{top}}}) \qquad h_k = T_k(h_{{k-1}} + L_{{{above} - k}})",
+}
+
+
+def show_branches(run: Run, example: Example, focus: Target, key: str) -> None:
+    view = _view(run, example, focus, Branches)
+    show_view(view, example, key, charts.source(run))
+    with st.expander("The formula, with these numbers"):
+        st.latex(_WIRING[view.wiring].format(top=view.layers[0], above=view.layers[0] + 1))
+        if view.per_word:
+            st.write(
+                "One classifier scores each word's tags in every branch, and the CRF turns those into "
+                "probabilities. Training sums the branches' losses; the answer uses their mean scores."
+            )
+            return
+        best = view.combined[0].argmax()
+        factors = r" \cdot ".join(f"{share:.3f}" for share in view.probabilities[:, 0, best])
+        st.write(
+            "One classifier reads [CLS] in each branch. The mean of logits is a geometric mean, rescaled:"
+        )
+        st.latex(
+            rf"p(\text{{{view.labels[best]}}}) = ({factors})^{{1/{len(view.layers)}}} / Z = "
+            f"{view.combined[0, best]:.3f}"
+        )
+
+
+def show_probe(runs: Sequence[Run]) -> None:
+    probed = [run for run in runs if run.has_table("layer_probe")]
+    for run in runs:
+        if run not in probed:
+            st.info(literal(f"{run.name} has no probe, which needs a finished run with dev sentences."))
+    if probed:
+        table = pd.concat(with_intervals(run.table("layer_probe")).assign(run=run.name) for run in probed)
+        note = (
+            f"Bars are 95% intervals on {table.dev_targets.iloc[0]} dev aspects. " if "low" in table else ""
+        )
+        charts.show(probe_figure(table, _metric(probed[0])), table, "probe", note + charts.source(*probed))
+
+
+def show_curves(runs: Sequence[Run]) -> None:
+    table = pd.concat(run.table("epochs").assign(run=run.name) for run in runs)
+    titles = {"loss": "cross-entropy", "score": _metric(runs[0])}
+    for column, (measure, title) in zip(st.columns(2, gap="large"), titles.items(), strict=True):
+        with column:
+            charts.show(
+                curves_figure(table, measure, title), table, f"epochs-{measure}", charts.source(*runs)
+            )
+    for run in runs:
+        if not (own := table[table.run == run.name].dropna()).empty:
+            lowest, best = own.epoch[own.dev_loss.idxmin()], own.epoch[own.dev_score.idxmax()]
+            st.markdown(
+                f"**{literal(run.name)}**: dev loss is lowest at epoch {lowest} of {own.epoch.max()}, "
+                f"and dev {_metric(run)} first peaks at epoch {best}."
+            )
+    if table.epoch.max() < _PAPER_EPOCHS:
+        label = f"Train with epochs={_PAPER_EPOCHS} to see the whole curve"
+        st.page_link(controls.page("train"), label=label, icon=":material/model_training:")
+
+
+def show_transitions(run: Run, example: Example, focus: Target) -> None:
+    """Of the chosen run if it has a CRF, and else of another."""
+    figure, text = st.columns(2, gap="large")
+    with text:
+        if not controls.offers(Transitions)(run):
+            run = controls.run_picker("A run with a CRF", "crf_run", controls.offers(Transitions))
+        st.write(
+            "A sentence's tags score the sum of the words' own scores and of these, one for each pair of "
+            "neighbours. B begins a term, I continues it and O is outside, so O to I should score low."
+        )
+        st.html(with_aspects(caches.predictor(run).annotate([example])[0], aside="The best path's terms"))
+    with figure:
+        show_view(_view(run, example, focus, Transitions), example, "transitions", charts.source(run))
+
+
+def _view(run: Run, example: Example, focus: Target, kind: type[Wanted]) -> Wanted:
+    return next(view for view in caches.predictor(run).views(example, focus) if isinstance(view, kind))
+
+
+def _metric(run: Run) -> str:
+    return "F1" if run.has_task(Tagging.name) else "accuracy"

@@ -1,0 +1,160 @@
+"""A model drawn as its branches, and a CRF's transitions."""
+
+from collections.abc import Iterable
+
+import numpy as np
+import pandas as pd
+import plotly.graph_objects as go
+from plotly.subplots import make_subplots
+
+from absalab.data.example import Example
+from absalab.views.layers import Branches, Transitions
+from absalab_ui import charts, palette
+from absalab_ui.renderers.base import render, word_axis
+from absalab_ui.renderers.words import SHADES
+
+_LAYER, _SUM, _ADDED, _CLASSIFIER = 0.6, 1.6, 2.6, 4.2  # the diagram's columns
+_BOX = 0.5, 0.24  # half the width and half the height
+
+
+def probability_bar(label: str, rows: Iterable[object], shares: Iterable[float]) -> go.Bar:
+    """One label's part of a stack of probabilities."""
+    sign = palette.sign(label)
+    return go.Bar(
+        name=f"{sign} {label}".strip(),
+        y=list(rows),
+        x=list(shares),
+        orientation="h",
+        marker_color=palette.colour(label),
+        texttemplate=f"{sign} %{{x:.0%}}",
+        textposition="inside",
+        insidetextanchor="middle",
+        textangle=0,
+        hovertemplate=f"{label}: %{{x:.1%}}<extra></extra>",
+    )
+
+
+def branch_rows(view: Branches) -> tuple[list[str], np.ndarray]:
+    """A name and `[targets, labels]` for each branch, then for all together if there are several."""
+    names = [f"layer {layer}" for layer in view.layers]
+    if len(names) == 1:
+        return names, view.probabilities
+    return [*names, "all"], np.concatenate([view.probabilities, view.combined[None]])
+
+
+def branches_figure(view: Branches, example: Example) -> go.Figure:
+    """The wiring on the left; level with each branch, on the right, what it says."""
+    names, probabilities = branch_rows(view)
+    figure = make_subplots(1, 2, shared_yaxes=True, column_widths=[0.45, 0.55], horizontal_spacing=0.01)
+    if view.per_word:
+        cells = go.Heatmap(
+            x=list(view.words),
+            z=1 - probabilities[..., 0],
+            zmin=0,
+            zmax=1,
+            xgap=2,
+            ygap=24,
+            colorscale=SHADES,
+            colorbar={"thickness": 10, "tickformat": ".0%", "title": "in a term"},
+            hovertemplate="%{x} is in a term: %{z:.1%}<extra></extra>",
+        )
+        figure.add_trace(cells, 1, 2).update_xaxes(word_axis(example, view.words), col=2)
+    else:
+        for label, shares in zip(view.labels, probabilities[:, 0].T, strict=True):
+            figure.add_trace(
+                probability_bar(label, range(len(names)), shares).update(width=2 * _BOX[1]), 1, 2
+            )
+        figure.update_xaxes(tickformat=".0%", range=[0, 1], col=2)
+    figure.add_scatter(x=[], y=[], showlegend=False, row=1, col=1)  # axes are only drawn under a trace
+    _draw_wiring(figure, view)
+    figure.update_xaxes(visible=False, range=[0, _CLASSIFIER + 1.1], col=1)
+    figure.update_yaxes(visible=False, range=[len(names) - 0.5, -0.5])
+    return figure.update_layout(
+        barmode="stack",
+        height=100 + 64 * len(names),
+        legend={"orientation": "h", "x": 0.46, "y": 1, "yanchor": "bottom", "traceorder": "normal"},
+        uniformtext={"minsize": 12, "mode": "hide"},
+    )
+
+
+def _draw_wiring(figure: go.Figure, view: Branches) -> None:
+    wide, tall = _BOX
+
+    def box(x: float, y: float, text: str, colour: str, reach: float = wide) -> None:
+        fill = palette.translucent(colour, 0.18)
+        figure.add_shape(
+            x0=x - reach, x1=x + reach, y0=y - tall, y1=y + tall, fillcolor=fill, line_color=colour
+        )
+        figure.add_annotation(x=x, y=y, text=text, showarrow=False)
+
+    def arrow(start: tuple[float, float], end: tuple[float, float], colour: str = palette.MUTED) -> None:
+        tail = {"ax": start[0], "ay": start[1], "axref": "x", "ayref": "y"}
+        figure.add_annotation(x=end[0], y=end[1], arrowhead=2, arrowwidth=1.5, arrowcolor=colour, **tail)
+
+    for row, layer in enumerate(view.layers):
+        box(_LAYER, row, f"layer {layer}", palette.MUTED)
+        box(_CLASSIFIER, row, "classifier", palette.MUTED, 0.6)
+        arrow((_CLASSIFIER + 0.6, row), (_CLASSIFIER + 1.05, row))
+        if view.wiring == "top":
+            arrow((_LAYER + wide, row), (_CLASSIFIER - 0.6, row))
+            return
+        box(_ADDED, row, f"T{row + 1}", palette.ACCENT)
+        arrow((_ADDED + wide, row), (_CLASSIFIER - 0.6, row))
+        if row:
+            arrow((_LAYER, row - tall), (_LAYER, row - 1 + tall))
+        if row and view.wiring == "hierarchical":
+            arrow((_LAYER + wide, row), (_SUM - 0.13, row))
+            arrow((_ADDED, row - 1 + tall), (_SUM + 0.07, row - 0.14), palette.ACCENT)
+            figure.add_annotation(x=_SUM, y=row, text="<b>+</b>", font_size=22, showarrow=False)
+            arrow((_SUM + 0.13, row), (_ADDED - wide, row))
+        else:
+            arrow((_LAYER + wide, row), (_ADDED - wide, row))
+    text = "<b>the answer</b>, from the mean logits"
+    figure.add_annotation(x=_CLASSIFIER + 1, y=len(view.layers), text=text, xanchor="right", showarrow=False)
+
+
+def branches_table(view: Branches, example: Example) -> pd.DataFrame:
+    names, probabilities = branch_rows(view)
+    table = pd.DataFrame(probabilities.reshape(-1, len(view.labels)), columns=view.labels)
+    if view.per_word:
+        table.insert(0, "word", [example.forms[index] for index in view.words] * len(names))
+    table.insert(0, "branch", np.repeat(names, probabilities.shape[1]))
+    return table
+
+
+def transitions_table(view: Transitions) -> pd.DataFrame:
+    scores = np.block([[view.start[None], np.full((1, 1), np.nan)], [view.scores, view.end[:, None]]])
+    return pd.DataFrame(scores, ["start", *view.labels], [*view.labels, "end"]).rename_axis("from")
+
+
+def transitions_figure(table: pd.DataFrame) -> go.Figure:
+    cells = go.Heatmap(
+        x=table.columns,
+        y=table.index,
+        z=table,
+        text=table.map(lambda score: "" if np.isnan(score) else f"{score:+.2f}"),
+        texttemplate="%{text}",
+        zmid=0,
+        xgap=2,
+        ygap=2,
+        colorscale=[palette.RIVAL, palette.translucent(palette.MUTED, 0.25), palette.ACCENT],
+        showscale=False,
+        hoverongaps=False,
+        hovertemplate="%{y} → %{x}: %{z:.3f}<extra></extra>",
+    )
+    return go.Figure(cells).update_layout(
+        xaxis={"title": "to", "side": "top", "showgrid": False},
+        yaxis={"title": "from", "autorange": "reversed", "showgrid": False},
+        height=300,
+    )
+
+
+@render.register
+def _branches(view: Branches, example: Example, key: str, caption: str) -> None:
+    charts.show(branches_figure(view, example), branches_table(view, example), key, caption)
+
+
+@render.register
+def _transitions(view: Transitions, example: Example, key: str, caption: str) -> None:
+    table = transitions_table(view)
+    charts.show(transitions_figure(table), table.reset_index(), key, caption)

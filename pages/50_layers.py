@@ -1,0 +1,44 @@
+import streamlit as st
+
+from absalab.views.layers import Branches, Transitions
+from absalab_ui import controls
+from absalab_ui.layers import sections
+from absalab_ui.markup import literal
+
+st.title("Layers")
+st.write("P-SUM and H-SUM answer from the encoder's top four layers. Find a sentence where they disagree.")
+
+box, first, second = st.columns([2, 1, 1])
+with first:
+    run = controls.run_picker(
+        "Run",
+        "layers_run",
+        controls.offers(Branches),
+        prefer=lambda run: (not controls.offers(Transitions)(run), "fresh_layers" in run.info.settings),
+    )
+with second:
+    other = controls.optional_run_picker(
+        "Beside",
+        "layers_beside",
+        lambda one: controls.offers(Branches)(one) and one.info.tasks == run.info.tasks,
+    )
+with box:
+    example = controls.sentence_box()
+controls.show_cautions(run, example)
+focus = controls.aspect_picker(example)
+
+runs = [run, other] if other and other.name != run.name else [run]
+for side, one in enumerate(runs, start=1):
+    st.markdown(f"**{literal(one.name)}** · {literal(one.headline())}")
+    sections.show_branches(one, example, focus, f"branches-{side}")
+
+st.subheader("What each layer knows")
+st.write("A linear probe is fitted on each trained layer. The paper expects the top four to do best.")
+sections.show_probe(runs)
+
+st.subheader("Epoch by epoch")
+st.write("The paper finds that over 30 epochs dev loss rises while the dev score still improves.")
+sections.show_curves(runs)
+
+st.subheader("The CRF's transitions")
+sections.show_transitions(run, example, focus)
