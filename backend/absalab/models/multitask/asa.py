@@ -106,10 +106,11 @@ class Asa(StaticModel):
 
 def _task_weights(settings: DualSettings, vocabulary: Vocabulary) -> dict[Task, float]:
     """The tasks that the data has labels for; with none, those asked for, so that a refusal names them."""
-    terms, categories = TermPolarity(), CategoryPolarity()
-    asked = {
-        task: w for task, w in ((terms, settings.term_weight), (categories, settings.category_weight)) if w
+    wishes: dict[Task, float] = {
+        TermPolarity(): settings.term_weight,
+        CategoryPolarity(): settings.category_weight,
     }
+    asked = {task: weight for task, weight in wishes.items() if weight}
     weights = {task: weight for task, weight in asked.items() if vocabulary[task.name]} or asked
     if isinstance(settings, MultiSettings) and vocabulary["terms"]:
         weights[Reconstruction(vocabulary["terms"])] = settings.reconstruction_weight
