@@ -1,0 +1,48 @@
+"""Every explanation that a run offers, and what it answers once their first words are deleted."""
+
+from collections.abc import Sequence
+from dataclasses import replace
+
+from absalab.analysis.explanations import DELETED, Case, Explained, baselines, ranking, read_by_aspect
+from absalab.data.example import Aspect, Example
+from absalab.inference.attribution import attention, integrated_gradients, occlusion
+from absalab.inference.editing import edit
+from absalab.inference.judging import judge
+from absalab.inference.predictor import Predictor
+from absalab.tasks.base import Target
+from absalab.views.base import WordWeights
+from absalab.views.graphs import DependencyGraph, WordGraph
+
+
+def explain(predictor: Predictor, cases: Sequence[Case]) -> list[Explained]:
+    examples = predictor.enrich([case.example for case in cases])
+    return [
+        _explained(predictor, case._replace(example=example), answer)
+        for case, example, answer in zip(cases, examples, judge(predictor, examples), strict=True)
+    ]
+
+
+def _explained(predictor: Predictor, case: Case, answer: Aspect) -> Explained:
+    views = [*_views(predictor, case, answer.polarity), *baselines(case)]
+    rankings = {view.name: ranking(case, view) for view in views}
+    gone = {name: [frozenset(order[:count]) for count in DELETED] for name, order in rankings.items()}
+    distinct = list(dict.fromkeys(words for own in gone.values() for words in own))
+    answers = dict(
+        zip(distinct, judge(predictor, [_without(case, words) for words in distinct]), strict=True)
+    )
+    return Explained(answer, rankings, {name: tuple(answers[w] for w in own) for name, own in gone.items()})
+
+
+def _views(predictor: Predictor, case: Case, label: str | None) -> list[WordWeights]:
+    asked = case.example, Target(case.aspect.start, case.aspect.stop)
+    views = [replace(own, name="Attention")] if (own := attention(predictor, *asked)) else []
+    if DependencyGraph.kind in predictor.run.info.views:
+        graphs = [view for view in predictor.views(*asked) if isinstance(view, WordGraph)]
+        views += [read_by_aspect(graph, case.aspect) for graph in graphs]
+    return [*views, integrated_gradients(predictor, *asked, label), occlusion(predictor, *asked, label)]
+
+
+def _without(case: Case, words: frozenset[int]) -> Example:
+    """The words leave the text. Were they only blanked, occlusion would be scored by its own measure."""
+    shorter, focus = edit(case.example, dict.fromkeys(words, ""), Target(case.aspect.start, case.aspect.stop))
+    return replace(shorter, aspects=(Aspect(*shorter.span_of(focus.words)),))
