@@ -13,13 +13,13 @@ from typing import Any
 
 import numpy as np
 import torch
-from timing import Work, race, report
 
 from absalab.runs.info import RunInfo
 from absalab.runs.writer import RunWriter
 from absalab.training.loop import Loop
 from absalab.training.plan import Plan, Request, make_plan
 from absalab.training.watch import Probe
+from timing import Work, race, report
 
 STEPS_A_ROUND, ROUNDS = 4, 12
 
@@ -52,7 +52,10 @@ def stock(data: str) -> Work:
     model = get_peft_model(
         AutoModelForTokenClassification.from_pretrained(settings.encoder, num_labels=len(task.labels)),
         LoraConfig(
-            task_type="TOKEN_CLS", r=settings.rank, lora_alpha=settings.rank, target_modules="all-linear"
+            task_type="TOKEN_CLS",
+            r=settings.rank,
+            lora_alpha=settings.rank,
+            target_modules=["query", "key", "value", "dense"],
         ),
     ).train()
     trained = [p for p in model.parameters() if p.requires_grad]

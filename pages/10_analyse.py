@@ -3,10 +3,23 @@ import streamlit as st
 from absalab.tasks.polarity import TermPolarity
 from absalab.tasks.tagging import Tagging
 from absalab_ui import controls
+from absalab_ui.analyse.file import file_picker, show_file
 from absalab_ui.analyse.text import show_analysis
+from absalab_ui.analyse.upload import show_upload
+from absalab_ui.state import IN_URL
 
 st.title("Analyse")
-st.write("Type or paste a review. Each aspect is marked + positive, ○ neutral or − negative.")
+with st.container(horizontal=True, vertical_alignment="center"):
+    kind = st.segmented_control(
+        "Input",
+        ("A text", "A file"),
+        default="A text",
+        required=True,
+        key="input",
+        label_visibility="collapsed",
+        **IN_URL,
+    )
+    st.write("Each aspect is marked + positive, ○ neutral or − negative.")
 
 box, choices = st.columns([3, 1])
 with choices:
@@ -16,6 +29,15 @@ with choices:
         extractor = controls.run_picker(
             "Aspects found by", "extractor", lambda run: run.can_answer and run.has_task(Tagging.name)
         )
-with box:
-    example = controls.sentence_box("Review", height=120)
-show_analysis(example, run, extractor)
+
+if kind == "A text":
+    with box:
+        example = controls.sentence_box("Type or paste a review", height=120)
+    show_analysis(example, run, extractor)
+else:
+    with choices:
+        corpus = file_picker()
+    with box:
+        is_uploading = show_upload()
+    if not is_uploading:
+        show_file(corpus, run, extractor)

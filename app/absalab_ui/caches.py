@@ -1,12 +1,15 @@
 """What every tab shares. All of it is bounded, and none of it may be changed by a page."""
 
+from collections.abc import Callable
 from pathlib import Path
 from threading import Lock
-from typing import TYPE_CHECKING
+from typing import TYPE_CHECKING, Any
 
 import streamlit as st
 
+from absalab.data import corrections
 from absalab.data.corpora import Corpus, open_corpus
+from absalab.data.mapping import Mapping
 from absalab.runs.run import Run
 from absalab.runs.store import DEFAULT_RUN, open_run
 
@@ -14,7 +17,8 @@ if TYPE_CHECKING:
     from absalab.inference.pipeline import Pipeline
     from absalab.inference.predictor import Predictor
 
-BY_IDENTITY = {Run: lambda run: run.identity}  # `hash_funcs` for a cached function that takes a run
+# The `hash_funcs` of a cached function that takes a run.
+BY_IDENTITY: dict[str | type, Callable[[Any], Any]] = {Run: lambda run: run.identity}
 _LOADING = Lock()  # transformers changes global state while it imports and loads
 
 
@@ -33,18 +37,24 @@ def pipeline(run: Run, extractor: Run | None = None) -> "Pipeline":
     return Pipeline(loaded, lambda: predictor(extractor or open_run(DEFAULT_RUN)))
 
 
-def corpus(name: str) -> Corpus:
+def corpus(name: str, mapping: Mapping | None = None) -> Corpus:
     """Reads its files once, and again if the user's have changed."""
-    return _corpus(name, stamp(name))
+    return _corpus(name, files_stamp(name), mapping or Mapping())
+
+
+def files_stamp(name: str) -> tuple[object, ...]:
+    """Changes whenever the corpus's texts may have, so it can key a cache."""
+    opened = open_corpus(name)
+    own = [file for file in opened.files.values() if isinstance(file, Path)]
+    return (opened.available, *((str(file), file.stat().st_mtime_ns) for file in own))
 
 
 def stamp(name: str) -> tuple[object, ...]:
-    """Changes whenever the corpus's contents may have, so it can key a cache."""
+    """Changes whenever its texts or its labels may have."""
     opened = open_corpus(name)
-    own = [file for file in opened.files.values() if isinstance(file, Path)]
-    return (opened.available, *(file.stat().st_mtime_ns for file in own))
+    return (*files_stamp(name), *(corrections.version(opened.plain_name) if opened.corrected else ()))
 
 
-@st.cache_resource(max_entries=12, show_spinner=False)
-def _corpus(name: str, stamp: tuple[object, ...]) -> Corpus:
-    return open_corpus(name)
+@st.cache_resource(max_entries=12, show_spinner=False, hash_funcs={Mapping: repr})
+def _corpus(name: str, stamp: tuple[object, ...], mapping: Mapping) -> Corpus:
+    return open_corpus(name, mapping)

@@ -6,7 +6,9 @@ from typing import TypeVar
 
 import streamlit as st
 
-from absalab.data.corpora import Corpus, corpus_names
+from absalab.data.corpora import CORRECTED, Corpus, corpus_names
+from absalab.data.corrections import corrected_data
+from absalab.data.datasets import dataset_names
 from absalab.data.example import Example
 from absalab.errors import AbsaError
 from absalab.paths import BUNDLE
@@ -61,7 +63,7 @@ def aspect_picker(example: Example, label: str = "Aspect", key: str = "aspect", 
         st.pills(
             label,
             options,
-            default=chosen,
+            default=[chosen],  # a bare range would be read as several choices
             required=True,
             format_func=lambda words: literal(name(words)),
             key=pill,
@@ -102,7 +104,10 @@ def optional_run_picker(label: str, key: str, suits: Callable[[Run], bool]) -> R
 
 
 def data_names() -> list[str]:
-    return corpus_names()
+    """The sample, the user's uploads, the corpora that they have corrected, and the other named corpora."""
+    sample, *others = named = corpus_names()
+    corrected = [name + CORRECTED for name in corrected_data() if name in named]
+    return [sample, *dataset_names(), *corrected, *others]
 
 
 def corpus_picker(label: str = "Data", key: str = "data", prefer: Sequence[str] = ()) -> Corpus:
@@ -150,3 +155,12 @@ def page(name: str) -> Path:
 
 def _found_aspects(text: str) -> Example:
     return caches.predictor(open_run(DEFAULT_RUN)).annotate([Example.from_text(text)])[0]
+
+
+def open_page(name: str, **choices: str) -> None:
+    """Go to a page with these choices, named as in its URL."""
+    for key, value in choices.items():
+        st.session_state.pop(key, None)
+        st.session_state.pop(f"{key} of", None)
+        st.session_state[f"remembered {key}"] = value
+    st.switch_page(page(name), query_params=choices)

@@ -1,6 +1,7 @@
 """ABSA Lab. Only the names in `__all__` are public; see docs/reference.md."""
 
 from importlib import import_module
+from typing import Any
 
 # Loading a subpackage binds its name here, so `runs` is loaded now, before the function takes that name.
 import_module("absalab.runs")
@@ -8,4 +9,11 @@ import_module("absalab.runs")
 from absalab.api import LoadedRun, load, read, runs, train  # noqa: E402
 from absalab.errors import AbsaError  # noqa: E402
 
-__all__ = ["AbsaError", "LoadedRun", "load", "read", "runs", "train"]
+__all__ = ["AbsaError", "GHMLoss", "LoadedRun", "load", "read", "record", "runs", "train"]
+_NEED_TORCH = {"GHMLoss": "absalab.nn.losses", "record": "absalab.training.own_loop"}
+
+
+def __getattr__(name: str) -> Any:
+    if name not in _NEED_TORCH:
+        raise AttributeError(f"module 'absalab' has no attribute {name!r}")
+    return getattr(import_module(_NEED_TORCH[name]), name)

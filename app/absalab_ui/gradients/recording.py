@@ -8,6 +8,7 @@ import streamlit as st
 from absalab.analysis import gradients
 from absalab.data.corpora import SAMPLE, Corpus
 from absalab.data.example import Example
+from absalab.data.mapping import Mapping
 from absalab.errors import AbsaError
 from absalab.runs import records
 from absalab.runs.info import TaskInfo
@@ -71,7 +72,7 @@ def corpora(run: Run) -> list[Corpus]:
     found = []
     for name in run.info.data:
         try:
-            found.append(caches.corpus(name))
+            found.append(caches.corpus(name, Mapping(**run.info.mapping)))
         except AbsaError:
             continue
     return found
@@ -79,13 +80,18 @@ def corpora(run: Run) -> list[Corpus]:
 
 def sentences(run: Run) -> dict[int, Example]:
     """By key: the probe's sentences, and the run's training sentences if they are on this machine."""
-    names = tuple(corpus.name for corpus in corpora(run) if corpus.available and "train" in corpus.splits)
-    return _sentences(names, tuple(map(caches.stamp, names)))
+    return _sentences(run, [caches.files_stamp(corpus.name) for corpus in corpora(run)])
 
 
-@st.cache_resource(max_entries=4, show_spinner="Reading the sentences…")
-def _sentences(names: tuple[str, ...], stamps: object) -> dict[int, Example]:
-    splits = [caches.corpus(SAMPLE).examples("test"), *(caches.corpus(n).examples("train") for n in names)]
+def training_sets(run: Run) -> list[Corpus]:
+    return [corpus for corpus in corpora(run) if corpus.available and "train" in corpus.splits]
+
+
+@st.cache_resource(max_entries=4, hash_funcs=caches.BY_IDENTITY, show_spinner="Reading the sentences…")
+def _sentences(run: Run, stamps: object) -> dict[int, Example]:
+    splits = [caches.corpus(SAMPLE).examples("test"), *(one.examples("train") for one in training_sets(run))]
+    if run.has_table("texts"):
+        splits.append([Example("", text, ()) for text in run.table("texts").text])
     return {example.key: example for split in splits for example in split}
 
 

@@ -9,7 +9,7 @@ from absalab.errors import AbsaError
 from absalab.runs.run import Run
 from absalab.runs.store import delete_run, list_runs, rename_run
 from absalab_ui import charts
-from absalab_ui.controls import page
+from absalab_ui.controls import open_page, page
 from absalab_ui.markup import literal
 from absalab_ui.train.curves import show_curves
 
@@ -58,6 +58,8 @@ def _show_actions(run: Run, chosen: Sequence[Run]) -> None:
         st.markdown(f"**{literal(run.name)}** {literal(run.headline())}", width="content")
         beside = {"b": other.name for other in reversed(chosen) if other is not run}
         st.page_link(page("gradients"), label="Its gradients", query_params={"a": run.name, **beside})
+        if run.info.parent and run.can_answer and st.button("Did it help?", key=f"helped {run.name}"):
+            open_page("compare", first=run.info.parent, second=run.name, data=run.info.data[0], scored="test")
         if not run.is_starter and run.state != "running":
             with st.popover("Rename"):
                 name = st.text_input("New name", run.name, key=f"rename {run.name}").strip()

@@ -8,11 +8,17 @@ from typing import TYPE_CHECKING, Annotated
 
 import typer
 
+from absalab.cli.data import ColumnOption, LabelOption, show_receipt
 from absalab.cli.output import AsJson, Device, note, print_json, print_table, progress_bar
 from absalab.data.brackets import format_brackets
+from absalab.data.corpora import open_corpus
 from absalab.data.example import Example
+from absalab.data.jsonl import to_line
+from absalab.data.mapping import Mapping
+from absalab.data.readers import stream_file
+from absalab.data.receipt import Receipt
+from absalab.data.writers import format_of, write_file
 from absalab.errors import AbsaError
-from absalab.paths import replacing
 
 if TYPE_CHECKING:
     from absalab.inference.pipeline import Pipeline
@@ -27,28 +33,33 @@ def predict(
     run: Annotated[str | None, typer.Option(help="By default, the analyser.")] = None,
     extractor: Extractor = None,
     as_json: AsJson = False,
-    out: Annotated[Path | None, typer.Option(help="Write JSON Lines to this file.")] = None,
+    out: Annotated[Path | None, typer.Option(help="Write here, in the format of the name's ending.")] = None,
     device: Device = None,
+    column: ColumnOption = None,
+    label: LabelOption = None,
 ) -> None:
     """Find the aspects of texts, and their polarity."""
-    from absalab.data.jsonl import to_record
-    from absalab.data.readers import stream_file
-    from absalab.inference.pipeline import Pipeline
-
     if bool(texts) == bool(file):
         raise AbsaError("Give either texts or --file.")
-    if file and out and out.resolve() == file.resolve():
-        raise AbsaError("--out would overwrite the file that is being read.")
-    examples, receipt = stream_file(file) if file else ([Example.from_text(t) for t in texts or ()], None)
-    predicted = _analyse(Pipeline.load(run, extractor, device), examples)
+    if file and out and out.exists() and out.samefile(file):
+        raise AbsaError(f"{out} is the file being read; give --out another name.")
+    format = "jsonl" if as_json or not out else format_of(out)
+    examples: Iterable[Example] = [Example.from_text(text) for text in texts or ()]
+    receipt = None
+    if file:
+        examples, receipt = stream_file(file, Mapping.from_options(column, label))
+
+    from absalab.inference.pipeline import Pipeline
+
+    predicted = _analyse(Pipeline.load(run, extractor, device), examples, receipt)
     if out:
-        with replacing(out) as draft, draft.open("w", encoding="utf-8") as lines:
-            lines.writelines(json.dumps(to_record(e), ensure_ascii=False) + "\n" for e in predicted)
+        for loss in write_file(predicted, out, format):
+            note(loss)
     else:
         for example in predicted:
-            print_json(to_record(example)) if as_json else print(_in_words(example))
+            print(to_line(example) if as_json else _in_words(example))
     if receipt:
-        note(receipt.summary())
+        show_receipt(receipt)
 
 
 def evaluate(
@@ -57,14 +68,16 @@ def evaluate(
     split: Annotated[str | None, typer.Option(help="By default test, or all of a single file.")] = None,
     as_json: AsJson = False,
     device: Device = None,
+    column: ColumnOption = None,
+    label: LabelOption = None,
 ) -> None:
     """Score a run on labelled data."""
-    from absalab.data.corpora import open_corpus
     from absalab.inference.predictor import Predictor
     from absalab.runs.store import open_run
 
-    stored, corpus = open_run(run), open_corpus(data)
+    stored, corpus = open_run(run), open_corpus(data, Mapping.from_options(column, label))
     examples = corpus.for_scoring(split)
+    show_receipt(corpus.scored(split).receipt)
     predictor = Predictor(stored, device)
     metrics = predictor.evaluate(examples, corpus.name)
     seen = set(stored.table("seen").overlap_key)
@@ -94,17 +107,18 @@ def inspect(
     print(json.dumps(views, ensure_ascii=False, indent=None if as_json else 1))
 
 
-def _analyse(pipeline: "Pipeline", examples: Iterable[Example]) -> Iterator[Example]:
+def _analyse(pipeline: "Pipeline", examples: Iterable[Example], receipt: Receipt | None) -> Iterator[Example]:
     remaining = iter(examples)
     said: set[str] = set()
     with progress_bar() as bar:
-        task = bar.add_task("Texts", total=None)
+        task = bar.add_task("Reading", total=None)
         while chunk := list(islice(remaining, _CHUNK)):
             for caution in set(pipeline.predictor.cautions(chunk)) - said:
                 note(caution)
                 said.add(caution)
             yield from pipeline.analyse(chunk)
-            bar.advance(task, len(chunk))
+            if receipt:
+                bar.update(task, completed=receipt.position, total=receipt.length)
 
 
 def _in_words(example: Example) -> str:

@@ -4,7 +4,9 @@ from typing import Annotated
 
 import typer
 
+from absalab.cli.data import ColumnOption, LabelOption, show_receipt
 from absalab.cli.output import Device, note, progress_bar
+from absalab.data.mapping import Mapping
 from absalab.errors import AbsaError
 
 
@@ -20,20 +22,22 @@ def train(
     encoder: Annotated[str | None, typer.Option(help="A pretrained model's hub name or folder.")] = None,
     seed: int = 0,
     device: Device = None,
+    column: ColumnOption = None,
+    label: LabelOption = None,
 ) -> None:
     """Train a run and store it."""
-    from absalab.data.corpora import open_corpus
     from absalab.training import session
-    from absalab.training.plan import Request, configure, make_plan
+    from absalab.training.plan import Request, make_plan
 
     changes = _parse_settings(settings or []) | ({"encoder": encoder} if encoder else {})
-    request = Request(recipe, data, name, parent, preset, seed, device, changes)
-    request.run_name()  # these two refuse a mistake before any data is read
-    configure(request)
-    corpora = [open_corpus(one) for one in dict.fromkeys(data)]
-    plan = make_plan(request, corpora)
-    for corpus in corpora:
-        note(corpus.read("train" if "train" in corpus.splits else "test").receipt.summary())
+    request = Request(
+        recipe, data, name, parent, preset, seed, device, changes, Mapping.from_options(column, label)
+    )
+    request.run_name()  # a name that is taken is refused before any data is read
+    plan = make_plan(request)
+    for corpus in plan.corpora:
+        for reading in corpus.readings().values():
+            show_receipt(reading.receipt)
 
     with progress_bar() as bar:
         task = bar.add_task("Training", total=None)

@@ -7,7 +7,7 @@ from dataclasses import dataclass, field, replace
 from difflib import get_close_matches
 from pathlib import Path
 
-from absalab.data import downloads
+from absalab.data import corrections, datasets, downloads
 from absalab.data.catalogue import ALIASES, CATALOGUE
 from absalab.data.example import Example
 from absalab.data.mapping import Mapping
@@ -16,6 +16,7 @@ from absalab.errors import AbsaError, unknown
 
 SAMPLE = "sample"
 SPLITS = ("train", "dev", "test")
+CORRECTED = "+corrections"  # after the name of a corpus; an uploaded data set always has its corrections
 
 _SAMPLE_CREDIT = "Model-written and model-labelled for this project; not a benchmark"
 _WHOLE = "whole"  # the key of a single file, which is all three splits
@@ -25,18 +26,24 @@ _FILE_NAMES = {"train": "train|training", "dev": "dev|val|valid|validation", "te
 
 @dataclass
 class Corpus:
-    """Files are read when first needed, and once."""
+    """Files are read when first needed, and once. Corrections are laid over them afresh each time."""
 
     name: str
     files: dict[str, str | Path]  # by split; a str is a file of the catalogue, which may need fetching
     named: bool = False
     credit: str = ""
     mapping: Mapping | None = None
+    corrected: bool = False
     _readings: dict[str, Reading] = field(default_factory=dict, repr=False, compare=False)
 
     @property
     def single_file(self) -> bool:
         return _WHOLE in self.files
+
+    @property
+    def plain_name(self) -> str:
+        """The name under which its corrections are kept."""
+        return self.name.removesuffix(CORRECTED)
 
     @property
     def splits(self) -> tuple[str, ...]:
@@ -69,11 +76,12 @@ class Corpus:
     def examples(self, split: str) -> list[Example]:
         return list(self.read(split).examples)
 
-    def for_scoring(self, split: str | None = None) -> list[Example]:
+    def scored(self, split: str | None = None) -> Reading:
         """The split named; else the test split, or the whole of a single file."""
-        if split is None and self.single_file:
-            return list(self._file(_WHOLE).examples)
-        return self.examples(split or "test")
+        return self._file(_WHOLE) if split is None and self.single_file else self.read(split or "test")
+
+    def for_scoring(self, split: str | None = None) -> list[Example]:
+        return list(self.scored(split).examples)
 
     def readings(self) -> dict[str, Reading]:
         """Each file as it is, before any split is drawn from it."""
@@ -86,8 +94,13 @@ class Corpus:
     def _file(self, key: str) -> Reading:
         if key not in self._readings:
             examples, receipt = read_file(self._path(key), self.mapping)
+            if self.name.startswith(datasets.PREFIX):
+                receipt.name = self.name
             self._readings[key] = Reading(_with_unique_ids(examples), receipt)
-        return self._readings[key]
+        examples, receipt = self._readings[key]
+        if self.corrected and (made := corrections.corrections(self.plain_name)):
+            examples = [made[one.key].apply(one) if one.key in made else one for one in examples]
+        return Reading(examples, receipt)
 
 
 def corpus_names() -> list[str]:
@@ -95,8 +108,14 @@ def corpus_names() -> list[str]:
 
 
 def open_corpus(name: str | Path, mapping: Mapping | None = None) -> Corpus:
-    """A named corpus, else the user's file, or their folder of train.*, dev.* and test.*."""
+    """A named corpus, an uploaded data set, or the user's file, or their folder of train.*, dev.* and test.*."""
     name = str(name)
+    if name.endswith(CORRECTED):
+        plain = open_corpus(name.removesuffix(CORRECTED), mapping)
+        return plain if plain.corrected else replace(plain, name=plain.name + CORRECTED, corrected=True)
+    if name in datasets.dataset_names():
+        file, own_mapping = datasets.open_dataset(name)
+        return Corpus(name, {_WHOLE: file}, mapping=own_mapping, corrected=True)
     known = ALIASES.get(name.rstrip("/"), name.rstrip("/"))
     if known == SAMPLE:
         folder = Path(__file__).with_name(SAMPLE)
@@ -105,9 +124,9 @@ def open_corpus(name: str | Path, mapping: Mapping | None = None) -> Corpus:
         return Corpus(known, dict(CATALOGUE[known].files), True, CATALOGUE[known].credit)
     path = Path(name).expanduser()
     if name and path.is_dir():
-        return Corpus(name, dict(_split_files(path)), mapping=mapping)
+        return Corpus(str(path.absolute()), dict(_split_files(path)), mapping=mapping)
     if name and path.exists():
-        return Corpus(name, {_WHOLE: path}, mapping=mapping)
+        return Corpus(str(path.absolute()), {_WHOLE: path}, mapping=mapping)
     if members := [one for one in CATALOGUE if one.startswith(f"{known}/")]:
         raise AbsaError(f"{name} holds several corpora. Choose from: {', '.join(members)}.")
     if path.suffix or path.is_absolute():

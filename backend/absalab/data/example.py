@@ -68,6 +68,7 @@ class Example:
     soft_sentiment: Mapping[str, float] | None = None  # a model's distribution for the whole text
     heads: tuple[int, ...] | None = None  # each word's dependency head; a root is its own
     tree: Tree | None = None
+    certainty: float | None = field(default=None, compare=False)  # of a model's least certain answer
     extra: Mapping[str, Any] = field(default_factory=dict)  # the user's own columns
 
     @classmethod

@@ -50,6 +50,11 @@ class Mapping:
             {label: meaning.lower() for label, meaning in meanings},
         )
 
+    def options(self) -> list[str]:
+        """The command-line flags that give this mapping."""
+        flags = [f"--column={role}={name}" for role, name in self.columns.items()]
+        return flags + [f"--label={label}={meaning}" for label, meaning in self.labels.items()]
+
     def meaning(self, label: object) -> str | None:
         """One of MEANINGS, or None for a label that is not understood."""
         key = label_key(label)

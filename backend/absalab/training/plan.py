@@ -10,6 +10,7 @@ import torch
 
 from absalab.data.corpora import Corpus, open_corpus
 from absalab.data.example import Example
+from absalab.data.mapping import Mapping as ColumnMapping
 from absalab.errors import AbsaError
 from absalab.models.core.answers import require_labels, scored_tasks
 from absalab.models.core.model import Model
@@ -23,6 +24,7 @@ from absalab.runs.store import folder_for, free_name, open_run
 from absalab.training.splits import Splits, gather
 
 _PROBE_SENTENCES = 150
+_STEPS_FROM_A_PARENT = 100
 
 
 @dataclass(frozen=True)
@@ -35,6 +37,7 @@ class Request:
     seed: int = 0
     device: str | None = None
     settings: Mapping[str, Any] = field(default_factory=dict)
+    mapping: ColumnMapping = field(default_factory=ColumnMapping)
 
     def arguments(self) -> list[str]:
         """The same request for the command line."""
@@ -50,6 +53,7 @@ class Request:
                 if value is not None
                 for part in (f"--{flag}", str(value))
             ),
+            *self.mapping.options(),
             *(f"{key}={value}" for key, value in self.settings.items()),
         ]
 
@@ -87,17 +91,27 @@ def configure(request: Request) -> tuple[Recipe[Any], Settings, Run | None]:
     parent.require_weights()
     shape = recipe.settings.model_fields.keys() - Training.model_fields.keys()
     inherited = {key: value for key, value in parent.info.settings.items() if key in shape}
+    if (
+        parent.info.recipe == recipe.name
+    ):  # the model can do the task already: a nudge, so that it keeps what it knows
+        fresh = recipe.configure(request.preset)
+        inherited |= {"lr": fresh.lr / 4, "head_lr": fresh.head_lr and fresh.head_lr / 4}
+        inherited |= {} if "epochs" in request.settings else {"steps": _STEPS_FROM_A_PARENT}
     return recipe, recipe.configure(request.preset, {**inherited, **request.settings}), parent
 
 
-def make_plan(request: Request, corpora: Sequence[Corpus] | None = None) -> Plan:
+def make_plan(request: Request) -> Plan:
     recipe, settings, parent = configure(request)
     device = choose_device(request.device)
     if not request.data:
         raise AbsaError("Name the data to train on.")
-    corpora = corpora or [open_corpus(name) for name in dict.fromkeys(request.data)]
+    corpora = [open_corpus(name, request.mapping) for name in dict.fromkeys(request.data)]
     seen = set(parent.table("seen").overlap_key) if parent else set()
     splits = _splits(recipe, settings, corpora, seen)
+    if not splits.train:
+        raise AbsaError(
+            f"{' and '.join(request.data)} has no sentence left to train on outside dev and test."
+        )
 
     torch.manual_seed(request.seed)
     vocabulary = parent.info.vocabulary if parent else recipe.vocabulary(settings, splits.train)

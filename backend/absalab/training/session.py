@@ -3,7 +3,7 @@
 import math
 import platform
 from collections.abc import Callable
-from dataclasses import replace
+from dataclasses import asdict, replace
 from importlib.metadata import version
 from time import monotonic
 from typing import Any
@@ -133,6 +133,7 @@ def _describe(plan: Plan, loop: Loop) -> RunInfo:
         seed=request.seed,
         parent=plan.parent and plan.parent.name,
         data=[corpus.name for corpus in plan.corpora],
+        mapping=asdict(request.mapping),
         fingerprint=fingerprint(list(loop.labels.values())),
         sentences={"train": len(splits.train), "dev": len(splits.dev), **splits.dropped},
         english=mostly_latin(" ".join(example.text for example in splits.train[:1000])),

@@ -1,6 +1,7 @@
 """Running a model over examples, and scoring what it says."""
 
 from collections.abc import Iterator, Sequence
+from dataclasses import replace
 from typing import Any
 
 import numpy as np
@@ -40,7 +41,8 @@ def annotate(model: Model[Any], examples: Sequence[Example]) -> list[Example]:
     for example, answers in zip(examples, answer(model, examples), strict=True):
         for task in model.tasks if example.words else ():
             example = task.annotate(example, answers[task.name])
-        annotated.append(example)
+        likeliest = [answers[task.name].probabilities.max(1) for task in model.tasks if task.headline]
+        annotated.append(replace(example, certainty=float(np.concatenate(likeliest).min(initial=1))))
     return annotated
 
 

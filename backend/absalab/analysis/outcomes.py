@@ -1,0 +1,179 @@
+"""Predictions set against gold labels, case by case, in a table that adds up to the score."""
+
+from collections.abc import Iterator, Sequence
+from enum import StrEnum
+from typing import Any, NamedTuple
+
+import numpy as np
+import pandas as pd
+
+from absalab.analysis.bootstrap import Estimate, difference_interval, ratio_interval
+from absalab.data.example import POLARITIES, Aspect, Category, Example
+from absalab.tasks.base import Task
+from absalab.tasks.polarity import CategoryPolarity, TermPolarity
+from absalab.tasks.sentence import SIDES, SentenceSentiment
+from absalab.tasks.tagging import Tagging
+
+CORRECT, POLARITY, BOUNDARY, MISSED, SPURIOUS = OUTCOMES = (
+    "correct",
+    "wrong polarity",
+    "wrong boundary",
+    "missed",
+    "spurious",
+)
+NONE = "none"  # the label of the side that has no aspect there
+
+
+class Question(StrEnum):
+    """What the predictions are asked to get right."""
+
+    FIND = "Find terms and their polarity"
+    SPANS = "Find terms"
+    TERMS = "Polarity of given terms"
+    CATEGORIES = "Polarity of given categories"
+    SENTENCES = "Polarity of whole texts"
+
+    @property
+    def finds(self) -> bool:
+        return self in (Question.FIND, Question.SPANS)
+
+    @property
+    def metric(self) -> str:
+        return "F1" if self.finds else "accuracy"
+
+    @property
+    def task(self) -> Task:
+        return {
+            Question.FIND: Tagging(),
+            Question.SPANS: Tagging(with_polarity=False),
+            Question.TERMS: TermPolarity(),
+            Question.CATEGORIES: CategoryPolarity(),
+            Question.SENTENCES: SentenceSentiment(),
+        }[self]
+
+    def labelled(self, examples: Sequence[Example]) -> list[Example]:
+        task = self.task
+        return [example for example in examples if example.words and task.teaches(example)]
+
+
+class Case(NamedTuple):
+    example: int  # an index
+    start: int  # of the gold span, where there is one
+    end: int
+    category: str
+    gold: str
+    predicted: str
+    outcome: str
+    confidence: float  # the predicted polarity's probability
+
+
+def cases(question: Question, gold: Sequence[Example], predicted: Sequence[Example]) -> pd.DataFrame:
+    """A row for each gold label, and one for each prediction that goes with none."""
+    rows = [
+        Case(index, *case)
+        for index, pair in enumerate(zip(gold, predicted, strict=True))
+        for case in (_found if question.finds else _given)(question, *pair)
+    ]
+    table = pd.DataFrame(rows, columns=Case._fields).astype({"example": int, "confidence": float})
+    # 2 x correct / (gold + predicted) is F1, and also accuracy where every gold label must get an answer.
+    one_sided = table.outcome.isin([MISSED, SPURIOUS]) & question.finds
+    return table.assign(earned=2 * (table.outcome == CORRECT), at_stake=2 - one_sided)
+
+
+def score(table: pd.DataFrame) -> Estimate:
+    by_example = table.groupby("example")[["earned", "at_stake"]].sum()
+    return ratio_interval(by_example.earned, by_example.at_stake)
+
+
+def breakdown(table: pd.DataFrame) -> pd.DataFrame:
+    """By outcome, its `count` and its `points`. They add up to 1, and the correct ones' are the score."""
+    by_outcome = table.groupby("outcome").at_stake.agg(["size", "sum"]).reindex(OUTCOMES, fill_value=0)
+    return pd.DataFrame(
+        {"count": by_outcome["size"], "points": by_outcome["sum"] / max(table.at_stake.sum(), 1)}
+    )
+
+
+def gain(first: pd.DataFrame, second: pd.DataFrame, examples: int) -> Estimate:
+    """The second's score less the first's, by a paired bootstrap over sentences."""
+    sums = [
+        table.groupby("example")[["earned", "at_stake"]].sum().reindex(range(examples), fill_value=0)
+        for table in (first, second)
+    ]
+    return difference_interval(*sums)
+
+
+def paired(first: pd.DataFrame, second: pd.DataFrame) -> pd.DataFrame:
+    """Both sides' cases on one row, with the `change` from the first (`_a`) to the second (`_b`)."""
+    place = ["example", "start", "end", "category", "gold"]
+    own = [*place, "predicted", "outcome", "confidence"]
+    both = first[own].merge(second[own], "outer", on=place, suffixes=("_a", "_b"))
+    both = both.fillna({"outcome_a": CORRECT, "outcome_b": CORRECT, "predicted_a": NONE, "predicted_b": NONE})
+    right_a, right_b = both.outcome_a == CORRECT, both.outcome_b == CORRECT
+    return both.assign(
+        change=np.select(
+            [right_a & right_b, right_b, right_a], ["both right", "fixed", "broke"], "both wrong"
+        )
+    )
+
+
+def calibration(table: pd.DataFrame, bins: int = 10) -> pd.DataFrame:
+    """By bin of confidence, the `count`, mean `confidence` and `accuracy` of polarities on the right span."""
+    judged = table[table.outcome.isin([CORRECT, POLARITY]) & table.confidence.notna()]
+    judged = judged.assign(bin=confidence_bin(judged, bins), right=judged.outcome == CORRECT)
+    return judged.groupby("bin").agg(
+        count=("right", "size"), confidence=("confidence", "mean"), accuracy=("right", "mean")
+    )
+
+
+def confidence_bin(table: pd.DataFrame, bins: int = 10) -> pd.Series:
+    return np.floor(table.confidence * bins).clip(upper=bins - 1)
+
+
+def calibration_error(bins: pd.DataFrame) -> float:
+    return float(np.average((bins.confidence - bins.accuracy).abs(), weights=bins["count"]))
+
+
+def _found(question: Question, gold: Example, predicted: Example) -> Iterator[tuple[Any, ...]]:
+    def label(aspect: Aspect) -> str:
+        return (aspect.polarity or "term") if question is Question.FIND else "term"
+
+    wanted = {aspect.span for aspect in gold.aspects}
+    exact = {aspect.span: aspect for aspect in predicted.aspects}
+    loose = [aspect for span, aspect in exact.items() if span not in wanted]
+    for aspect in gold.aspects:
+        if match := exact.get(aspect.span):
+            outcome = CORRECT if label(match) == label(aspect) else POLARITY
+        elif match := next((p for p in loose if p.start < aspect.end and aspect.start < p.end), None):
+            outcome = BOUNDARY
+            loose.remove(match)
+        else:
+            outcome = MISSED
+        confidence = _confidence(match) if question is Question.FIND else np.nan
+        yield *aspect.span, "", label(aspect), label(match) if match else NONE, outcome, confidence
+    for aspect in loose:
+        yield *aspect.span, "", NONE, label(aspect), SPURIOUS, np.nan
+
+
+def _given(question: Question, gold: Example, predicted: Example) -> Iterator[tuple[Any, ...]]:
+    answers = _judged(question, predicted)
+    for place, wanted in _judged(question, gold).items():
+        if wanted.polarity in POLARITIES:
+            match = answers.get(place)
+            said = (match and match.polarity) or NONE
+            outcome = MISSED if said == NONE else CORRECT if said == wanted.polarity else POLARITY
+            yield *place, wanted.polarity, said, outcome, _confidence(match)
+
+
+def _judged(question: Question, example: Example) -> dict[tuple[int, int, str], Aspect | Category]:
+    if question is Question.TERMS:
+        return {(aspect.start, aspect.end, ""): aspect for aspect in example.aspects}
+    if question is Question.CATEGORIES:
+        return {(0, len(example.text), category.name): category for category in example.categories}
+    side, shares = example.sentiment, example.soft_sentiment
+    if side not in SIDES and shares:  # the question has two answers, so a model with three gives its likelier
+        side = max(SIDES, key=lambda one: shares.get(one, 0))
+    return {(0, len(example.text), ""): Category("", side, shares)}
+
+
+def _confidence(judged: Aspect | Category | None) -> float:
+    return (judged.probabilities or {}).get(judged.polarity or "", np.nan) if judged else np.nan

@@ -1,0 +1,132 @@
+"""The user's changes to a data set: a journal that lies over it, and never touches its files."""
+
+import json
+import sqlite3
+from collections.abc import Iterator, Mapping
+from contextlib import closing, contextmanager
+from dataclasses import asdict, dataclass, replace
+from pathlib import Path
+from typing import Any
+
+from absalab.data.example import Aspect, Category, Example
+from absalab.data.words import Span
+from absalab.errors import AbsaError, first_line
+from absalab.paths import home
+
+FORMAT = 1
+_SCHEMA = f"""
+CREATE TABLE IF NOT EXISTS corrections (
+    revision INTEGER PRIMARY KEY, data TEXT NOT NULL, example INTEGER NOT NULL,
+    labels TEXT NOT NULL, undone INTEGER NOT NULL DEFAULT 0, made TEXT NOT NULL DEFAULT CURRENT_TIMESTAMP
+);
+CREATE INDEX IF NOT EXISTS by_example ON corrections (data, example);
+CREATE TABLE IF NOT EXISTS term_groups (data TEXT, term TEXT, name TEXT NOT NULL, PRIMARY KEY (data, term));
+PRAGMA user_version = {FORMAT};
+"""
+
+
+@dataclass(frozen=True)
+class Correction:
+    """All of one text's labels, as the user left them."""
+
+    revision: int
+    labels: Mapping[str, Any]
+
+    def apply(self, example: Example) -> Example:
+        aspects = [{**a, "opinions": tuple(Span(*s) for s in a["opinions"])} for a in self.labels["aspects"]]
+        return replace(
+            example,
+            aspects=tuple(Aspect(**aspect) for aspect in aspects),
+            categories=tuple(Category(**category) for category in self.labels["categories"]),
+            exhaustive=self.labels["exhaustive"],
+            sentiment=self.labels["sentiment"],
+        )
+
+
+def corrections(data: str) -> dict[int, Correction]:
+    """The corrections in force, by their text's key, the latest last."""
+    query = "SELECT example, max(revision), labels FROM corrections WHERE data = ? AND NOT undone"
+    rows = _read(f"{query} GROUP BY example ORDER BY 2", data)
+    return {key: Correction(revision, json.loads(labels)) for key, revision, labels in rows}
+
+
+def corrected_data() -> list[str]:
+    return [data for (data,) in _read("SELECT DISTINCT data FROM corrections WHERE NOT undone ORDER BY 1")]
+
+
+def version(data: str) -> tuple[Any, ...]:
+    """Changes with every correction and every undo."""
+    return tuple(_read("SELECT count(*), sum(undone) FROM corrections WHERE data = ? GROUP BY data", data))
+
+
+def save(data: str, corrected: Example, based_on: int | None) -> None:
+    """`based_on` is the revision that the user was looking at, or None for the data's own labels."""
+    labels = {
+        "aspects": [asdict(replace(aspect, probabilities=None)) for aspect in corrected.aspects],
+        "categories": [asdict(replace(category, probabilities=None)) for category in corrected.categories],
+        "exhaustive": corrected.exhaustive,
+        "sentiment": corrected.sentiment,
+    }
+    with _writing() as journal:
+        _require_unchanged(journal, data, corrected.key, based_on)
+        journal.execute(
+            "INSERT INTO corrections (data, example, labels) VALUES (?, ?, ?)",
+            (data, corrected.key, json.dumps(labels)),
+        )
+
+
+def undo(data: str, example_key: int, revision: int) -> None:
+    """Bring back the labels that the text had before this, its latest revision."""
+    with _writing() as journal:
+        _require_unchanged(journal, data, example_key, revision)
+        journal.execute("UPDATE corrections SET undone = 1 WHERE revision = ?", (revision,))
+
+
+def term_groups(data: str) -> dict[str, str]:
+    """The terms that the user has moved, each with its group's name."""
+    return dict(_read("SELECT term, name FROM term_groups WHERE data = ?", data))
+
+
+def move_terms(data: str, groups: Mapping[str, str]) -> None:
+    with _writing() as journal:
+        rows = [(data, term, name) for term, name in groups.items()]
+        journal.executemany("INSERT OR REPLACE INTO term_groups VALUES (?, ?, ?)", rows)
+
+
+def _require_unchanged(journal: sqlite3.Connection, data: str, key: int, revision: int | None) -> None:
+    query = "SELECT max(revision) FROM corrections WHERE data = ? AND example = ? AND NOT undone"
+    if journal.execute(query, (data, key)).fetchone()[0] != revision:
+        raise AbsaError("This text's labels were changed in another tab, so nothing was saved.")
+
+
+def _path() -> Path:
+    return home() / "corrections.sqlite"
+
+
+def _read(query: str, *values: object) -> list[Any]:
+    if not _path().exists():
+        return []
+    with _journal() as journal:
+        return journal.execute(query, values).fetchall()
+
+
+@contextmanager
+def _writing() -> Iterator[sqlite3.Connection]:
+    home().mkdir(parents=True, exist_ok=True)
+    with _journal() as journal, journal:
+        journal.execute("BEGIN IMMEDIATE")  # no other writer may come between a check and its change
+        yield journal
+
+
+@contextmanager
+def _journal() -> Iterator[sqlite3.Connection]:
+    try:
+        with closing(sqlite3.connect(_path(), timeout=30)) as journal:
+            stored = journal.execute("PRAGMA user_version").fetchone()[0]
+            if stored > FORMAT:
+                raise AbsaError(f"The corrections in {_path()} need a newer ABSA Lab.")
+            if stored == 0:
+                journal.executescript(_SCHEMA)
+            yield journal
+    except sqlite3.Error as error:
+        raise AbsaError(f"Cannot use the corrections in {_path()}: {first_line(error)}") from error

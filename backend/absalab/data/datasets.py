@@ -1,0 +1,64 @@
+"""Files that the user has uploaded, kept byte for byte with what their columns mean."""
+
+import json
+import re
+import shutil
+from dataclasses import asdict
+from itertools import count
+from pathlib import Path
+from typing import NamedTuple
+from uuid import uuid4
+
+from absalab.data.mapping import Mapping
+from absalab.errors import AbsaError, first_line
+from absalab.paths import home
+
+PREFIX = "my/"
+FORMAT = 1
+_INFO, _ORIGINAL = "dataset.json", "original"
+
+
+class Dataset(NamedTuple):
+    file: Path
+    mapping: Mapping
+
+
+def dataset_names() -> list[str]:
+    return [PREFIX + info.parent.name for info in sorted(_root().glob(f"[!.]*/{_INFO}"))]
+
+
+def open_dataset(name: str) -> Dataset:
+    folder = _root() / name.removeprefix(PREFIX)
+    try:
+        info = json.loads((folder / _INFO).read_bytes())
+        if info["format"] > FORMAT:
+            raise ValueError("it needs a newer ABSA Lab")
+        return Dataset(folder / _ORIGINAL, Mapping(**info["mapping"]))
+    except (OSError, ValueError, KeyError, TypeError) as error:
+        raise AbsaError(f"Cannot open the data set {name}: {first_line(error)}") from error
+
+
+def store_dataset(content: bytes, file_name: str, mapping: Mapping) -> str:
+    """Returns its name. The same file with the same mapping is stored once, so it keeps its corrections."""
+    stem = re.sub(r"[\W_]+", "-", Path(file_name).stem.lower()).strip("-")[:60] or "reviews"
+    for number in count(1):
+        folder = _root() / (stem if number == 1 else f"{stem}-{number}")
+        if not folder.exists():
+            break
+        stored = open_dataset(folder.name)
+        if stored.mapping == mapping and stored.file.read_bytes() == content:
+            return PREFIX + folder.name
+    draft = folder.with_name(f".{uuid4().hex}")
+    draft.mkdir(parents=True)
+    try:
+        (draft / _ORIGINAL).write_bytes(content)
+        info = {"format": FORMAT, "file": file_name, "mapping": asdict(mapping)}
+        (draft / _INFO).write_text(json.dumps(info, indent=1), encoding="utf-8")
+        draft.rename(folder)
+    finally:
+        shutil.rmtree(draft, ignore_errors=True)
+    return PREFIX + folder.name
+
+
+def _root() -> Path:
+    return home() / "datasets"

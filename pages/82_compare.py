@@ -1,0 +1,31 @@
+import streamlit as st
+
+from absalab_ui.compare.columns import show_columns
+from absalab_ui.compare.duel import Duel
+from absalab_ui.compare.pins import show_pins
+from absalab_ui.exam import choose_exam
+from absalab_ui.predictions import contender_picker
+
+st.title("Compare")
+st.write("What did B fix, what did it break, and is the difference more than the test set's noise?")
+
+left, right, *others = st.columns([3, 3, 3, 2, 4])
+with left:
+    first = contender_picker("A", "first", "ce-rest14")
+with right:
+    second = contender_picker("B", "second", "ghm-rest14")
+scores = st.container()
+
+st.subheader("One sentence, side by side")
+show_columns([one.run for one in (first, second) if one.run])
+
+with scores:
+    duel = Duel(choose_exam(others, first, second), first, second)
+    duel.show_scores()
+    duel.show_lists()
+
+st.subheader("Cases like the papers'")
+duel.show_gallery()
+
+st.subheader("Pinned cases")
+show_pins()

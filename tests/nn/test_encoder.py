@@ -1,0 +1,55 @@
+import pytest
+import torch
+from transformers import AutoModel
+
+import tiny
+from absalab.data.example import Example
+from absalab.errors import AbsaError
+from absalab.nn.dropout import dropout
+from absalab.nn.encoder import Encoder, Passage
+from absalab.nn.vectors import WordVectors
+
+
+def whole(example):
+    return Passage(example, range(len(example.words)))
+
+
+@pytest.mark.parametrize("family", ["bert", "roberta", "distilbert"])
+def test_packed_sentences_give_the_stock_models_padded_output(family, tmp_path):
+    folder = tiny.save_encoder(tmp_path, family)
+    ours, stock = Encoder(folder, rank=0).eval(), AutoModel.from_pretrained(folder).eval()
+    pieces = ours.prepare([whole(example) for example in tiny.examples()])
+    rows = pieces.ids.tensor_split(pieces.starts[1:])
+    padded = torch.nn.utils.rnn.pad_sequence(rows, batch_first=True, padding_value=1)
+    expected = stock(padded, attention_mask=padded != 1).last_hidden_state[padded != 1]
+    assert len(pieces.packing.mask) <= len(rows)
+    torch.testing.assert_close(ours(pieces)[-1][: len(expected)], expected, atol=1e-5, rtol=0)
+
+
+def test_word_attention_is_the_stock_models_summed_over_pieces(encoder):
+    ours, passage = Encoder(encoder, rank=0).eval(), whole(Example.from_text("The qzx was cold"))
+    stock = AutoModel.from_pretrained(encoder, attn_implementation="eager").eval()
+    maps = torch.cat(stock(ours.prepare([passage]).ids[None], output_attentions=True).attentions).detach()
+    words = torch.as_tensor(ours.attention(passage))
+    torch.testing.assert_close(words[..., 0, 1], maps[..., 1, 2:5].sum(-1))  # "qzx" is pieces 2 to 4
+    torch.testing.assert_close(words[..., 1, 3], maps[..., 2:5, 6].mean(-1))
+
+
+def test_dropout_drops_its_share_and_keeps_the_mean():
+    torch.manual_seed(0)
+    dropped = dropout(torch.ones(400_001), 0.1)
+    assert (dropped == 0).float().mean() == pytest.approx(0.1, abs=0.002)
+    assert dropped.mean() == pytest.approx(1, abs=0.003)
+
+
+def test_a_folder_with_no_model_is_named(tmp_path):
+    with pytest.raises(AbsaError, match="Cannot load the encoder"):
+        Encoder(str(tmp_path), rank=8)
+
+
+def test_glove_rows_are_used_and_other_words_get_a_fixed_vector(tmp_path):
+    (file := tmp_path / "glove.txt").write_text('good 1 2\n" 3 4\nnan 5 6\n')
+    vectors = WordVectors("", str(file))
+    assert vectors(["Good", '"', "nan"]).tolist() == [[1, 2], [3, 4], [5, 6]]
+    assert torch.equal(vectors(["soup"]), WordVectors("", str(file))(["soup"]))
+    assert vectors(["soup"]).abs().max() <= 0.25

@@ -1,0 +1,61 @@
+"""The starters are also the fixtures of the stored format: every later release must open them."""
+
+import unicodedata
+
+import pytest
+
+import absalab
+from absalab.models.core.registry import find_recipe
+from absalab.paths import STARTERS
+from absalab.runs import records
+from absalab.runs.run import Run
+
+RUNS = [Run.read(folder) for folder in sorted(STARTERS.iterdir())]
+
+
+@pytest.fixture(scope="module")
+def analyser():
+    return absalab.load()
+
+
+def spans(analyser, text):
+    return [(a["start"], a["end"], a["polarity"]) for a in analyser.predict(text)[0]["aspects"]]
+
+
+@pytest.mark.parametrize("run", RUNS, ids=lambda run: run.name)
+def test_a_starter_is_whole_and_says_how_it_was_made(run):
+    assert (run.state, run.can_answer) == ("finished", True)
+    assert run.info.command.startswith(f"absalab train {run.info.recipe} ")
+    assert find_recipe(run.info.recipe).configure(run.info.preset, run.info.settings)
+    assert run.weights()
+    assert records.read_histograms(run, records.recorded_tasks(run)[0]).step.max() == run.info.steps
+
+
+def test_the_starters_stay_under_60_mb():
+    assert sum(file.stat().st_size for file in STARTERS.rglob("*")) < 60e6
+
+
+def test_two_mentions_of_one_word_are_judged_apart(analyser):
+    found = spans(analyser, "The soup at noon was lovely, but the soup at night was cold.")
+    assert [span[:2] for span in found] == [(4, 8), (37, 41)]
+
+
+def test_the_tail_of_a_long_text_is_analysed(analyser):
+    assert spans(analyser, "We walked on. " * 200 + "The pasta was awful.") == [(2804, 2809, "negative")]
+
+
+def test_accents_give_one_answer_however_they_are_typed(analyser):
+    typed = [unicodedata.normalize(form, "The crème brûlée wasn’t good.") for form in ("NFC", "NFD")]
+    first, second = (record["aspects"][0] for record in analyser.predict(typed))
+    assert first["probabilities"] == pytest.approx(second["probabilities"], abs=1e-4)
+    assert unicodedata.normalize("NFC", second["term"]) == first["term"] == "crème brûlée"
+
+
+@pytest.mark.parametrize("text", ["", "  ", "\u200b", "?!"])
+def test_nothing_much_gets_an_empty_answer(analyser, text):
+    assert spans(analyser, text) == []
+
+
+def test_another_script_is_warned_of(analyser):
+    with pytest.warns(UserWarning, match="English-only"):
+        analyser.predict("屏幕很清楚，但是电池不耐用。")

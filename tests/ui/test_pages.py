@@ -1,0 +1,102 @@
+"""The dashboard in Chromium, with the starter runs and no benchmark data."""
+
+import re
+
+import pytest
+
+from absalab.paths import BUNDLE
+from absalab.runs.store import cancel_run, list_runs, open_run
+from browser import click_mark, expect, keyed, settle, visit
+
+pytestmark = pytest.mark.browser
+PAGES = [script.stem.partition("_")[2] for script in sorted((BUNDLE / "pages").glob("*.py"))]
+
+
+@pytest.mark.parametrize("name", PAGES)
+def test_a_page_opens_on_a_result(page, site, name):
+    visit(page, f"{site}/{'' if name == PAGES[0] else name}")
+    expect(page.locator("h1")).to_have_count(1)
+    expect(page.locator(".js-plotly-plot, .sentence mark").first).to_be_visible()
+    assert not page.get_by_test_id("stAlertContentError").all_inner_texts()
+
+
+def test_a_typed_review_is_analysed_and_follows_the_user(page, site):
+    visit(page, site)
+    page.get_by_role("textbox").fill("The keyboard is lovely.")
+    page.keyboard.press("Control+Enter")
+    expect(keyed(page, "analysis").locator("mark")).to_have_text(["keyboard"])
+    for name in ("Data", "Compare"):
+        page.get_by_role("link", name=name, exact=True).click()
+        expect(page.locator("h1")).to_have_text(name)
+        settle(page)
+    expect(keyed(page, "text").get_by_role("textbox")).to_have_value("The keyboard is lovely.")
+
+
+def test_clicking_a_bin_shows_its_words_and_the_link_restores_them(page, site):
+    visit(page, f"{site}/gradients?b=ce-laptop14")
+    click_mark(page, keyed(page, "histogram-b").locator(".trace.bars").first.locator(".point").nth(2))
+    for _ in range(2):
+        expect(page.get_by_role("heading", name="g in 0.2–0.3")).to_be_visible()
+        expect(page.get_by_text(re.compile(r"\d from ce-laptop14"))).to_be_visible()
+        expect(keyed(page, "bin-words").locator(".aside").first).to_contain_text(re.compile(r"^g 0\.(2|300)"))
+        visit(page, page.url)
+    word = keyed(page, "bin-words").locator("[class*=st-key-word] button").nth(1)
+    word.click()
+    expect(page).to_have_url(re.compile("word="))
+    expect(keyed(page, "trajectory").locator(".scatterlayer .trace")).to_have_count(2)
+
+
+def test_play_runs_to_the_end_of_training(page, site):
+    visit(page, f"{site}/gradients?at=85")
+    page.get_by_role("button", name="Play").click()
+    expect(page.get_by_text("Steps 666–700").first).to_be_visible()
+    expect(page.get_by_role("button", name="Play")).to_be_visible()
+
+
+def test_a_bar_of_the_data_page_opens_its_sentences(page, site):
+    visit(page, f"{site}/data")
+    click_mark(page, keyed(page, "counts-log").locator(".point").nth(4))
+    expect(page.get_by_text("S-NEG occurs")).to_be_visible()
+    expect(keyed(page, "bar-sentences").locator("mark").first).to_be_visible()
+
+
+def test_a_cell_of_the_confusion_matrix_opens_its_sentences(page, site):
+    visit(page, f"{site}/errors")
+    click_mark(page, keyed(page, "confusion").locator(".point").first)
+    expect(keyed(page, "cases")).to_contain_text("Gold negative as negative")
+    keyed(page, "cases").get_by_role("button", name="Why?").first.click()
+    expect(page.locator("h1")).to_have_text("Attention")
+    expect(page).to_have_url(re.compile(r"aspect=\d+"))
+    expect(keyed(page, "text").get_by_role("textbox")).not_to_have_value(re.compile("pasta was wonderful"))
+
+
+def test_a_run_outlives_its_tab_and_can_be_cancelled_renamed_and_deleted(page, site, encoder):
+    visit(page, f"{site}/train")
+    page.get_by_text("More settings").click()
+    for label, value in {"encoder": encoder, "name": "from-page", "steps": "100000"}.items():
+        page.get_by_role("textbox", name=label, exact=True).fill(value)
+        page.keyboard.press("Enter")
+        settle(page)
+    page.get_by_role("button", name="Train").click()
+    expect(page.get_by_text("from-page is reading its data")).to_be_visible()
+    other = page.context.new_page()
+    page.close()
+    try:
+        for _ in range(300):
+            if any(run.name == "from-page" for run in list_runs()):
+                break
+            other.wait_for_timeout(500)
+        other.goto(f"{site}/train")
+        expect(keyed(other, "live-from-page-loss").locator(".js-line")).to_be_attached()
+        other.get_by_role("button", name="Cancel").click()
+        keyed(other, "actions from-page").get_by_role("button", name="Rename").click()
+    finally:
+        cancel_run("from-page")
+    other.get_by_role("textbox", name="New name").fill("renamed")
+    other.keyboard.press("Enter")
+    other.get_by_role("button", name="Rename it").click()
+    keyed(other, "actions renamed").get_by_role("button", name="Delete").click()
+    assert open_run("renamed").state == "cancelled"
+    other.get_by_role("button", name="Delete it for good").click()
+    expect(keyed(other, "actions renamed")).to_have_count(0)
+    assert "renamed" not in [run.name for run in list_runs()]
