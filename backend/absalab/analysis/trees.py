@@ -9,6 +9,7 @@ from absalab.data.example import POLARITIES, Example
 from absalab.tasks.nodes import polarity_masses
 from absalab.views.trees import LabelledTree
 
+LEAST_LEAN = 0.1  # a soft label nearer to 0.5 than this is neutral
 _QUOTED = 60  # characters
 
 
@@ -19,8 +20,10 @@ class Flip(NamedTuple):
 
 
 def polarities(view: LabelledTree) -> np.ndarray:
-    """-1, 0 or 1 for each node, by the largest of its negative, neutral and positive masses."""
-    return polarity_masses(view.probabilities).argmax(1) - 1
+    """-1, 0 or 1 for each node, by which way its two-class soft label leans from 0.5."""
+    negative, _, positive = polarity_masses(view.probabilities).T
+    lean = (positive - negative) / 2
+    return np.sign(lean).astype(int) * (abs(lean) >= LEAST_LEAN)
 
 
 def flips(view: LabelledTree) -> list[Flip]:
@@ -47,9 +50,16 @@ def unfolded(view: LabelledTree, top: int, columns: int) -> list[int]:
 
 
 def words_of(view: LabelledTree, example: Example, node: int, limit: int = _QUOTED) -> str:
-    """The node's text, without its middle if it is long."""
-    text = " ".join(example.term(example.span_of(range(*view.spans[node]))).split())
-    return text if len(text) <= limit else f"{text[: limit // 2]}…{text[-(limit // 2) :]}"
+    return shortened(example.term(example.span_of(range(*view.spans[node]))), limit)
+
+
+def shortened(text: str, limit: int = _QUOTED) -> str:
+    """On one line, and without its middle if it is long."""
+    text = " ".join(text.split())
+    if len(text) <= limit:
+        return text
+    head, tail = text[: limit // 2], text[-(limit // 2) :]
+    return f"{head.rsplit(' ', 1)[0]} … {tail.split(' ', 1)[-1]}"
 
 
 def node_table(view: LabelledTree, example: Example, nodes: list[int]) -> pd.DataFrame:
@@ -61,6 +71,11 @@ def node_table(view: LabelledTree, example: Example, nodes: list[int]) -> pd.Dat
         forget_gate=view.forget[nodes],
     )
     return table.join(pd.DataFrame(view.probabilities[nodes], columns=view.labels))
+
+
+def most_disputed(shares: pd.DataFrame) -> pd.Index:
+    """The rows, from the widest gap between two runs' shares to the narrowest."""
+    return (shares.min(axis=1) - shares.max(axis=1)).sort_values(kind="stable").index
 
 
 def kept_count(lengths: pd.DataFrame, threshold: int) -> int:

@@ -46,7 +46,7 @@ _TREE_LSTM = Recipe(
     TeacherSettings,
     Teacher,
     quick={
-        "epochs": 7,
+        "epochs": 10,
         "batch": 64,
         "lr": 5e-3,
         "dropout": 0.2,
@@ -57,7 +57,6 @@ _TREE_LSTM = Recipe(
     paper={
         "encoder": PAPER_ENCODER,
         "tuned": 100_000,
-        "rank": 0,
         "optimiser": "adagrad",
         "lr": 0.05,
         "batch": 25,
@@ -77,10 +76,10 @@ _TARGET: Recipe[Any] = Recipe(
     "Judges whole texts, from their labels alone.",
     EncoderSettings,
     lambda settings, _: Student(settings),
-    quick={"steps": 400},
+    quick={"steps": 250, "select": "last"},  # epochs differ in length, so "best" would favour some
     paper={"encoder": PAPER_ENCODER, "rank": 0, "lr": 2e-5, "epochs": 3},
     views=(SelfAttention,),
-    corpus="yu-jiang/laptop",
+    corpus="yu-jiang/restaurant",
 )
 _STUDENT = replace(
     _TARGET,

@@ -27,10 +27,7 @@ class TeacherSettings(Settings):
         None, description="A GloVe text file to read in place of the encoder's table."
     )
     memory: int = Field(150, ge=1, le=2048, description="Memory cells of a node.")
-    tuned: int = Field(
-        8000, ge=0, description="How many of the commonest words learn an offset to their vector."
-    )
-    rank: int = Field(8, ge=0, le=1024, description="Rank of those offsets; 0 for the vectors' full width.")
+    tuned: int = Field(0, ge=0, description="How many of the commonest words have their vectors tuned.")
 
 
 class Leaves(NamedTuple):
@@ -43,26 +40,20 @@ class Teacher(Model[Leaves]):
     def __init__(self, settings: TeacherSettings, vocabulary: Vocabulary) -> None:
         super().__init__()
         self.tasks = (NodeSentiment(),)
-        self.vectors = WordVectors(settings.encoder, settings.vectors)
-        self._rows = {word: row for row, word in enumerate(vocabulary["words"], start=1)}
-        width = self.vectors.width
-        self.offsets = nn.Embedding(len(self._rows) + 1, settings.rank or width, padding_idx=0)
-        nn.init.zeros_(self.offsets.weight)
-        self.widen = nn.Linear(settings.rank, width, bias=False) if settings.rank else nn.Identity()
+        self.vectors = WordVectors(settings.encoder, settings.vectors, vocabulary["words"])
         self.dropout = Dropout(settings.dropout)
-        self.cell = TreeLSTM(width, settings.memory)
+        self.cell = TreeLSTM(self.vectors.width, settings.memory)
         self.classifier = nn.Linear(settings.memory, len(GRADES))
 
     def prepare(self, examples: Sequence[Example]) -> Leaves:
         return Leaves(
-            [form.lower() for example in examples for form in example.forms],
+            [form for example in examples for form in example.forms],
             torch.as_tensor(np.concatenate([np.arange(len(e.words)) for e in examples]), device=self.device),
             Forest.of([tree_of(example) for example in examples], self.device),
         )
 
     def embed(self, inputs: Leaves) -> Tensor:
-        rows = torch.tensor([self._rows.get(form, 0) for form in inputs.forms], device=self.device)
-        return self.vectors(inputs.forms) + self.widen(self.offsets(rows))
+        return self.vectors(inputs.forms)
 
     def forward(self, inputs: Leaves, embeddings: Tensor | None = None) -> dict[str, Scores]:
         words = self.embed(inputs) if embeddings is None else embeddings
