@@ -6,7 +6,7 @@ import tiny
 from absalab.data.example import Example
 from absalab.errors import AbsaError
 from absalab.nn.dropout import dropout
-from absalab.nn.encoder import Encoder, Passage
+from absalab.nn.encoder import Encoder, Passage, merge_adapters
 from absalab.nn.vectors import WordVectors
 
 
@@ -22,7 +22,7 @@ def test_packed_sentences_give_the_stock_models_padded_output(family, tmp_path):
     rows = pieces.ids.tensor_split(pieces.starts[1:])
     padded = torch.nn.utils.rnn.pad_sequence(rows, batch_first=True, padding_value=1)
     expected = stock(padded, attention_mask=padded != 1).last_hidden_state[padded != 1]
-    assert len(pieces.packing.mask) <= len(rows)
+    assert len(pieces.packing.mask) < len(rows)
     torch.testing.assert_close(ours(pieces)[-1][: len(expected)], expected, atol=1e-5, rtol=0)
 
 
@@ -33,6 +33,18 @@ def test_word_attention_is_the_stock_models_summed_over_pieces(encoder):
     words = torch.as_tensor(ours.attention(passage))
     torch.testing.assert_close(words[..., 0, 1], maps[..., 1, 2:5].sum(-1))  # "qzx" is pieces 2 to 4
     torch.testing.assert_close(words[..., 1, 3], maps[..., 2:5, 6].mean(-1))
+
+
+def test_adapters_give_what_peft_merges_them_to(encoder):
+    adapted = Encoder(encoder, rank=4).eval()
+    for name, weights in adapted.named_parameters():
+        if "lora_B" in name:
+            torch.nn.init.normal_(weights, std=0.1)
+    pieces = adapted.prepare([whole(example) for example in tiny.examples()])
+    before = adapted(pieces)[-1]
+    merge_adapters(adapted)
+    assert not any(weights.requires_grad for weights in adapted.parameters())
+    torch.testing.assert_close(adapted(pieces)[-1], before, atol=1e-4, rtol=0)
 
 
 def test_dropout_drops_its_share_and_keeps_the_mean():

@@ -56,7 +56,7 @@ def _latest_and_its_like(runs: Sequence[Run]) -> list[Run]:
 def _show_actions(run: Run, chosen: Sequence[Run]) -> None:
     with st.container(horizontal=True, vertical_alignment="center", key=f"actions {run.name}"):
         st.markdown(f"**{literal(run.name)}** {literal(run.headline())}", width="content")
-        beside = {"b": other.name for other in reversed(chosen) if other is not run}
+        beside = next(({"b": other.name} for other in chosen if other is not run), {})
         st.page_link(page("gradients"), label="Its gradients", query_params={"a": run.name, **beside})
         if run.info.parent and run.can_answer and st.button("Did it help?", key=f"helped {run.name}"):
             open_page("compare", first=run.info.parent, second=run.name, data=run.info.data[0], scored="test")

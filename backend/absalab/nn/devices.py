@@ -1,5 +1,6 @@
 """Choosing where, and at what precision, to compute."""
 
+import ctypes
 import platform
 
 import torch
@@ -23,6 +24,14 @@ def gains_from_bf16(device: torch.device) -> bool:
     if device.type == "cuda":
         return torch.cuda.is_bf16_supported(including_emulation=False)
     return device.type == "cpu" and torch.cpu._is_avx512_bf16_supported()
+
+
+def keep_freed_memory() -> None:
+    """glibc would hand each step's tensors back to the system, and fault their pages in again at the next."""
+    if platform.libc_ver()[0] == "glibc":
+        trim_threshold, mmap_threshold = -1, -3
+        ctypes.CDLL(None).mallopt(trim_threshold, 512 << 20)
+        ctypes.CDLL(None).mallopt(mmap_threshold, 32 << 20)
 
 
 def describe(device: torch.device) -> str:

@@ -2,6 +2,7 @@
 
 from collections.abc import Sequence
 from dataclasses import dataclass, replace
+from functools import partial
 from typing import Any, NamedTuple
 
 import numpy as np
@@ -113,7 +114,8 @@ class Encoder(nn.Module):
         maps: list[Tensor] = []
         self(replace(pieces, packing=replace(pieces.packing, maps=maps)))
         spells = (pieces.word[:, None] == torch.arange(len(passage.words)).to(pieces.word)).float()
-        return ((spells / spells.sum(0)).T @ torch.cat(maps).float() @ spells).numpy(force=True)
+        weights = torch.cat(maps)[..., : len(spells), : len(spells)]
+        return ((spells / spells.sum(0)).T @ weights @ spells).numpy(force=True)
 
     def _spell(self, passage: Passage) -> list[tuple[list[int], int, int]]:
         """Groups of pieces, each with the word that it spells (or -1) and its half of the pair."""
@@ -139,8 +141,15 @@ def add_adapters(module: nn.Module, rank: int) -> None:
     dense = [name for name, child in module.named_modules() if isinstance(child, nn.Linear)]
     inject_adapter_in_model(LoraConfig(r=rank, lora_alpha=rank, target_modules=dense), module)
     for child in module.modules():
-        if hasattr(child, "cast_input_dtype_enabled"):  # it would undo bf16 for every adapter
-            child.__dict__["cast_input_dtype_enabled"] = False
+        if hasattr(child, "lora_A"):
+            child.__dict__["forward"] = partial(_adapted_forward, child)
+
+
+def _adapted_forward(layer: Any, inputs: Tensor) -> Tensor:
+    """peft's sum for a scale of 1, less its three further passes over the output and its casts to float32."""
+    rows = inputs.flatten(0, -2)
+    outputs = torch.addmm(layer.base_layer(rows), layer.lora_A.default(rows), layer.lora_B.default.weight.T)
+    return outputs.unflatten(0, inputs.shape[:-1])
 
 
 def merge_adapters(module: nn.Module) -> None:

@@ -10,6 +10,8 @@ from torch import Tensor, nn
 
 from absalab.nn.dropout import dropout as drop
 
+_LANES = 16  # softmax is several times slower on rows that do not fill the CPU's vector registers
+
 
 @dataclass(frozen=True)
 class Packing:
@@ -23,7 +25,7 @@ class Packing:
     @classmethod
     def of(cls, lengths: Sequence[int], pieces: int, device: torch.device) -> Self:
         """First fit, longest first. Pieces past `sum(lengths)` are filler, to which nothing attends."""
-        width = max(lengths)
+        width = max(lengths) + -max(lengths) % _LANES
         used: list[int] = []
         starts = [0] * len(lengths)
         for index in sorted(range(len(lengths)), key=lambda index: -lengths[index]):
@@ -63,8 +65,8 @@ def packed_attention(
         return in_slots.unflatten(0, (rows, width)).transpose(1, 2)
 
     scores = to_rows(query) @ to_rows(key).mT
-    weights = torch.add(packing.mask.to(scores.dtype), scores, alpha=scaling).softmax(-1)
+    weights = torch.add(packing.mask, scores, alpha=scaling).softmax(-1)  # in float32, as the mask is
     if packing.maps is not None:
         packing.maps.append(weights.detach())
-    mixed = drop(weights, dropout) @ to_rows(value)
+    mixed = drop(weights.to(value.dtype), dropout) @ to_rows(value)
     return mixed.transpose(1, 2).flatten(0, 1).index_select(0, packing.slots).unsqueeze(0), None

@@ -11,6 +11,7 @@ import torch
 from absalab.data.example import Example
 from absalab.models.core.model import Model
 from absalab.models.core.settings import Training
+from absalab.nn.devices import keep_freed_memory
 from absalab.training.labels import Labels
 from absalab.training.optimisation import (
     halve_frozen_layers,
@@ -46,6 +47,7 @@ class Loop:
         self._shares = np.array([max(task.batch_share(e) for task in model.tasks) for e in examples]).clip(1)
         self.total = settings.steps or sum(len(self._batches(e + 1)) for e in range(settings.epochs))
 
+        keep_freed_memory()
         self.bf16 = uses_bf16(settings, model.device)
         if self.bf16:
             halve_frozen_layers(model)
