@@ -27,7 +27,11 @@ def how_many(label: str, key: str, first: int, total: int) -> int:
     """Bounds the work of one request. The number doubles, up to all there are."""
     options = [*(first << n for n in range(total.bit_length()) if first << n < total), "all"]
     chosen = st.selectbox(
-        label, options, key=key, help=f"A fixed random sample of the {total:,}. More take longer.", **IN_URL
+        label,
+        options,
+        key=key,
+        help=f"A fixed random sample of the {total:,}. More take longer, and narrow the intervals.",
+        **IN_URL,
     )
     return chosen if isinstance(chosen, int) else total
 
@@ -72,10 +76,18 @@ def interval_bars(scores: pd.DataFrame, muted: Sequence[str], title: str) -> go.
             y=scores.name,
             x=scores.value,
             orientation="h",
-            marker_color=[palette.MUTED if own else palette.ACCENT for own in quiet],
-            marker_pattern={"shape": ["/" if own else "" for own in quiet], "fillmode": "overlay"},
+            marker_color=[
+                palette.translucent(palette.MUTED if own else palette.ACCENT, 0.4) for own in quiet
+            ],
+            marker_pattern={
+                "shape": ["/" if own else "" for own in quiet],
+                "fillmode": "overlay",
+                "fgcolor": palette.MUTED,
+                "solidity": 0.1,
+            },
             error_x={"array": scores.high - scores.value, "arrayminus": scores.value - scores.low},
-            error_x_color=palette.RIVAL,
+            error_x_color=palette.MUTED,
+            error_x_thickness=2.5,
             customdata=[[name] for name in scores.name],
             hovertemplate="%{y}: %{x:.1%}<extra></extra>",
             unselected_marker_opacity=1,

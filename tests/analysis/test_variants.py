@@ -19,7 +19,7 @@ def test_each_variant_changes_its_own_part_and_says_what_should_follow():
     assert [(variant.text, variant.expected) for variant in made] == [
         ("The pasta was awful, and the waiter ignored us.", "negative"),
         ("The pasta was wonderful, and the waiter welcomed us.", "positive"),
-        ("The pasta was wonderful, but the waiter ignored us, but the service is terrible.", "positive"),
+        ("The pasta was wonderful, but the waiter ignored us, and the service is terrible.", "positive"),
     ]
     assert not any(variant.obstacle for variant in made)
 

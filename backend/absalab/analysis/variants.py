@@ -162,7 +162,8 @@ def _with_opposing_aspect(example: Example, aspect: range, polarity: str) -> Var
     sentence = next(sentence for sentence in example.sentences if aspect[-1] in sentence)
     last = max(n for n in sentence if n in aspect or example.forms[n] not in (".", "!", "?", "..."))
     end = example.words[last].end
-    added = f", but {praise if polarity == 'negative' else complaint}"
+    joint = "and" if "but" in example.forms[aspect.stop : sentence.stop] else "but"
+    added = f", {joint} {praise if polarity == 'negative' else complaint}"
     return Variant(ADD, _rewritten(example.text, {Span(end, end): added}), polarity)
 
 

@@ -1,0 +1,111 @@
+"""Each explanation's scores, beside those of the baselines."""
+
+from functools import partial
+
+import pandas as pd
+import streamlit as st
+
+from absalab.analysis import explanations
+from absalab.analysis.explanations import BASELINES, DELETED, HIT, PRECISION, Case, Explained, drop
+from absalab.data.catalogue import CATALOGUE
+from absalab.data.corpora import Corpus
+from absalab.errors import AbsaError
+from absalab.runs.run import Run
+from absalab_ui import caches, charts, controls, measuring
+from absalab_ui.explanations.cases import choose_method, show_cases
+from absalab_ui.markup import literal
+from absalab_ui.state import IN_URL
+
+_FIRST, _STEP = 25, 5  # aspects
+_BENCHMARK = "aste-v2/14res"
+_AGREEMENT = {"First word": HIT, "Whole ranking": PRECISION}
+_TITLES = {HIT: "first word is an opinion word", PRECISION: "average precision"}
+
+
+def choose_corpus() -> Corpus:
+    names = [name for name in controls.data_names() if name not in CATALOGUE or name.startswith("aste-v2/")]
+    first = names.index(_BENCHMARK) if caches.corpus(_BENCHMARK).available else 0
+    return caches.corpus(st.selectbox("Opinion words from", names, first, key="explanation_data", **IN_URL))
+
+
+def choose_cases(corpus: Corpus) -> list[Case]:
+    if not (cases := _cases(corpus.name, caches.stamp(corpus.name))):
+        raise AbsaError(f"{corpus.name} marks no opinion words. The sample and the aste-v2 sets do.")
+    return cases[: measuring.how_many("Aspects", "explanation_aspects", _FIRST, len(cases))]
+
+
+def show_scores(run: Run, corpus: Corpus, cases: list[Case]) -> None:
+    work = partial(_explain, run, corpus.name, caches.stamp(corpus.name))
+    explained = measuring.in_steps(work, len(cases), _STEP, "Explaining aspects")
+    measures = explanations.measures(cases, explained)
+    measuring.warn_of_overlap(run, [case.example for case in cases])
+    source = charts.source(run, data=f"{corpus.name}, {len(cases):,} test aspects")
+
+    left, right = st.columns(2, gap="large")
+    with left:
+        st.subheader("Does it point at the opinion?")
+        chosen = st.radio("Score its", list(_AGREEMENT), horizontal=True, key="explanation_score", **IN_URL)
+        _show_measure(measures, _AGREEMENT[chosen], _TITLES[_AGREEMENT[chosen]], "agreement", source)
+    with right:
+        st.subheader("Does the answer rest on it?")
+        count = st.radio("Words deleted", DELETED, 2, horizontal=True, key="explanation_deleted", **IN_URL)
+        _show_measure(measures, drop(count), "fall in the answer's probability", "deletion", source)
+    st.caption(literal(f"Opinion words: {corpus.credit or corpus.name}."))
+    with st.expander("How this is measured"):
+        _show_method(measures, count)
+    show_cases(run, cases, explained, count)
+
+
+@st.cache_resource(max_entries=6, show_spinner=False)
+def _cases(data: str, stamp: object) -> list[Case]:
+    return explanations.cases(caches.corpus(data).for_scoring())
+
+
+@st.cache_resource(max_entries=2000, hash_funcs=caches.BY_IDENTITY, show_spinner=False)
+def _explain(run: Run, data: str, stamp: object, start: int, stop: int) -> list[Explained]:
+    predictor = caches.predictor(run)
+    from absalab.inference.explanations import explain
+
+    return explain(predictor, _cases(data, stamp)[start:stop])
+
+
+def _show_measure(measures: pd.DataFrame, measure: str, title: str, key: str, source: str) -> None:
+    scores = explanations.scores(measures, measure)
+    rival = explanations.best_baseline(measures, measure)
+    leads = explanations.scores(measures, measure, rival)
+    table = scores.assign(against=rival, lead=leads.value, lead_low=leads.low, lead_high=leads.high)
+    charts.show(
+        measuring.interval_bars(scores, BASELINES, title),
+        table,
+        key,
+        f"Click a bar for its cases. {source}",
+        choose_method,
+    )
+    lines = [
+        f"- {row.name}: **{explanations.verdict(row.low, row.high)}** "
+        f"({100 * row.value:+.0f} points; {measuring.interval(row.low, row.high)})"
+        for row in leads[~leads.name.isin(BASELINES)].itertuples()
+    ]
+    st.markdown("\n".join([f"Against the best baseline here, *{rival.lower()}*:", *lines]))
+
+
+def _show_method(measures: pd.DataFrame, count: int) -> None:
+    own = measures[measures.method == measures.method[0]]
+    st.markdown(
+        "Each method ranks the words around the aspect, leaving out punctuation and the aspect itself. "
+        "Ties fall at random. A graph ranks by how much the aspect reads from a word, over one edge; an "
+        "attribution by how much a word speaks for the run's answer, right or wrong. A content word is one "
+        "that is not on scikit-learn's list of stop words. "
+        f"For **{own.method[0].lower()}**, with $p$ the probability of the run's first answer:"
+    )
+    st.latex(
+        rf"\text{{first word}} = \frac{{{own[HIT].sum():.0f}}}{{{len(own)}}} = {own[HIT].mean():.2f} \qquad "
+        rf"\text{{fall}} = \operatorname{{mean}}"
+        rf"\big[p(\text{{text}}) - p(\text{{text without its top {count}}})\big]"
+        f" = {own[drop(count)].mean():.2f}"
+    )
+    st.markdown(
+        "Average precision is 1 when all the opinion words come first. Intervals are 95%, from resampling "
+        "sentences; a lead over the baseline is measured on the same draws. Deleting words can leave a text "
+        "that is not grammatical, for the baselines too."
+    )

@@ -1,0 +1,28 @@
+import streamlit as st
+
+from absalab.tasks.polarity import TermPolarity
+from absalab_ui import controls
+from absalab_ui.measuring import judges_polarity
+from absalab_ui.state import IN_URL
+from absalab_ui.stress.arts import VIEWS, show_arts
+from absalab_ui.stress.sentence import show_sentence
+
+st.title("Stress a sentence")
+st.write("A robust model follows the opinion on its aspect, and ignores what is said of the others.")
+
+left, right = st.columns([3, 1], vertical_alignment="bottom")
+view = left.segmented_control("Test on", VIEWS, default=VIEWS[0], required=True, key="stress_view", **IN_URL)
+with right:
+    run = controls.run_picker(
+        "Run",
+        "stress_run",
+        judges_polarity,
+        prefer=lambda run: (
+            run.has_task(TermPolarity.name),
+            run.info.metrics.get("dev", {}).get("accuracy", 0),
+        ),
+    )
+if view == VIEWS[0]:
+    show_sentence(run)
+else:
+    show_arts(run)

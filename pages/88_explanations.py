@@ -1,0 +1,22 @@
+import streamlit as st
+
+from absalab.views.base import WordWeights
+from absalab_ui import controls
+from absalab_ui.explanations.scores import choose_cases, choose_corpus, show_scores
+from absalab_ui.measuring import judges_polarity
+
+st.title("Do the explanations hold?")
+st.write("An explanation is worth reading only if it beats the hatched baselines, which never see the model.")
+
+first, second, third = st.columns([2, 2, 1])
+with first:
+    # Plain attention and nothing more: such a run is quick to explain, and needs no parser.
+    run = controls.run_picker(
+        "Run", "explanation_run", judges_polarity, prefer=lambda run: run.info.views == [WordWeights.kind]
+    )
+with second:
+    corpus = choose_corpus()
+if controls.is_fetched(corpus):
+    with third:
+        cases = choose_cases(corpus)
+    show_scores(run, corpus, cases)
