@@ -31,3 +31,38 @@ def edited(weights: np.ndarray, edits: Iterable[EdgeEdit]) -> np.ndarray:
     rows = (changed != weights).any(1) & changed.any(1)
     changed[rows] /= changed[rows].sum(1, keepdims=True)
     return changed
+
+
+def strengths(weights: np.ndarray) -> np.ndarray:
+    """Undirected and without self-loops: each pair of words gets the larger of its two weights."""
+    return np.maximum(weights, weights.T) * (1 - np.eye(len(weights), dtype=weights.dtype))
+
+
+def count_edges(weights: np.ndarray) -> int:
+    return int(np.count_nonzero(strengths(weights))) // 2
+
+
+def threshold_for(weights: np.ndarray, edges: int) -> float:
+    """The lowest strength that no more than `edges` pairs exceed."""
+    ranked = np.sort(strengths(weights)[np.triu_indices(len(weights), 1)])[::-1]
+    return float(ranked[edges]) if edges < len(ranked) else 0.0
+
+
+def strongest(weights: np.ndarray, edges: int, random: np.random.Generator) -> np.ndarray:
+    """Marks up to `edges` pairs, both ways. Ties are drawn by lot, so that word order gains nothing."""
+    first, second = np.triu_indices(len(weights), 1)
+    strength = strengths(weights)[first, second]
+    best = np.lexsort((random.random(len(first)), -strength))[:edges]
+    kept = np.zeros(weights.shape, bool)
+    kept[first[best], second[best]] = strength[best] > 0
+    return kept | kept.T
+
+
+def hops(linked: np.ndarray, start: range) -> np.ndarray:
+    """The length of the shortest path from `start` to each word; infinite where there is none."""
+    lengths = np.full(len(linked), np.inf)
+    frontier, length = np.isin(np.arange(len(linked)), start), 0
+    while frontier.any():
+        lengths[frontier] = length
+        frontier, length = linked[frontier].any(0) & np.isinf(lengths), length + 1
+    return lengths

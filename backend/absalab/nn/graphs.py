@@ -29,8 +29,7 @@ class AttentionGraph(nn.Module):
 
     def __init__(self, width: int, normalise: Callable[[Tensor, int], Tensor]) -> None:
         super().__init__()
-        # An aspect's own vectors are masked to 0, so without a bias it would read all words alike.
-        self.query = nn.Linear(width, width)
+        self.query = nn.Linear(width, width, bias=False)
         self.key = nn.Linear(width, width, bias=False)
         self.normalise = normalise
 

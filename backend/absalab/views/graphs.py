@@ -10,7 +10,7 @@ from absalab.views.base import View, WordWeights
 
 @dataclass(frozen=True)
 class WordGraph(View):
-    """Row i is how word i shares out its reading among the words, itself included. It adds up to 1 at most."""
+    """Row i is how much word i reads from each word, itself included. A row adds up to 1 at most."""
 
     weights: np.ndarray  # [words, words]
 
@@ -21,20 +21,20 @@ class DependencyGraph(WordGraph):
 
 
 @dataclass(frozen=True)
-class KumaEdges:
-    """The HardKuma distribution behind each edge. All three are `[words, words]`."""
-
-    a: np.ndarray
-    b: np.ndarray
-    values: np.ndarray  # from 0 to 1, before each row is divided by its sum
-
-
-@dataclass(frozen=True)
 class LatentGraph(WordGraph):
     kind = "latent_graph"
     gates: np.ndarray  # [blocks, words], the mean over a gate's channels
     mix: float  # lambda: a word takes `mix * gate` of its message from this graph
-    kuma: KumaEdges | None = None
+
+
+@dataclass(frozen=True)
+class KumaEdges(View):
+    """The HardKuma distribution behind each edge of a latent graph. All three are `[words, words]`."""
+
+    kind = "kuma_edges"
+    a: np.ndarray
+    b: np.ndarray
+    values: np.ndarray  # from 0 to 1, before each row is divided by its sum
 
 
 class Graphs(NamedTuple):
@@ -43,11 +43,12 @@ class Graphs(NamedTuple):
     aspect: range  # counted from the first word of the views
     dependency: DependencyGraph
     latent: LatentGraph | None
+    kuma: KumaEdges | None
     attention: WordWeights
     probabilities: np.ndarray  # [polarities]
 
     def views(self) -> list[View]:
-        return [view for view in (self.dependency, self.latent, self.attention) if view]
+        return [view for view in (self.dependency, self.latent, self.kuma, self.attention) if view]
 
 
 class EdgeEdit(NamedTuple):
@@ -61,5 +62,10 @@ class EdgeEdit(NamedTuple):
 
 @dataclass(frozen=True)
 class Intervention:
+    """A change to a trained model's graphs, for one call."""
+
     edits: tuple[EdgeEdit, ...] = ()
     mix: float | None = None  # in place of the lambda that the model was trained with
+
+
+AS_TRAINED = Intervention()

@@ -17,6 +17,7 @@ from absalab.nn.vectors import WordVectors
 class Forms:
     forms: list[str]  # one passage after another
     owners: Tensor
+    mirror: Tensor  # for each word, the one that is as far from the other end of its passage
     words: Ragged
 
 
@@ -27,21 +28,29 @@ class BiLstm(nn.Module):
         super().__init__()
         self.vectors = WordVectors(settings.encoder, settings.vectors)
         self.dropout = Dropout(settings.dropout)
-        self.lstm = nn.LSTM(self.vectors.width, settings.width // 2, batch_first=True, bidirectional=True)
+        # One LSTM a direction needs no packed sequence, for which a CPU has no fast kernel.
+        self.rightward = nn.LSTM(self.vectors.width, settings.width // 2, batch_first=True)
+        self.leftward = nn.LSTM(self.vectors.width, settings.width // 2, batch_first=True)
 
     def prepare(self, passages: Sequence[Passage]) -> Forms:
-        device = next(self.lstm.parameters()).device
+        device = next(self.parameters()).device
+        lengths = [len(passage.words) for passage in passages]
         return Forms(
             [passage.example.forms[word] for passage in passages for word in passage.words],
             torch.tensor([word for passage in passages for word in passage.words], device=device),
-            Ragged.of([len(passage.words) for passage in passages], device),
+            torch.cat([own.flip(0) for own in torch.arange(sum(lengths)).split(lengths)]).to(device),
+            Ragged.of(lengths, device),
         )
 
     def embed(self, text: Forms) -> Tensor:
         return self.vectors(text.forms)
 
     def forward(self, text: Forms, embeddings: Tensor) -> Tensor:
-        return text.words.recur(self.lstm, text.words.pad(self.dropout(embeddings)))
+        words, embeddings = text.words, self.dropout(embeddings)
+        with torch.autocast(embeddings.device.type, enabled=False):  # rounding builds up along a sequence
+            rightward = words.flatten(self.rightward(words.pad(embeddings))[0])
+            leftward = words.flatten(self.leftward(words.pad(embeddings[text.mirror]))[0])[text.mirror]
+        return words.pad(torch.cat([rightward, leftward], -1))
 
 
 class Transformer(nn.Module):

@@ -20,11 +20,18 @@ from absalab.tasks.base import Target
 from absalab.tasks.polarity import TermPolarity
 from absalab.tasks.windows import context
 from absalab.views.base import View, WordWeights
-from absalab.views.graphs import DependencyGraph, EdgeEdit, Graphs, Intervention, KumaEdges, LatentGraph
+from absalab.views.graphs import (
+    AS_TRAINED,
+    DependencyGraph,
+    EdgeEdit,
+    Graphs,
+    Intervention,
+    KumaEdges,
+    LatentGraph,
+)
 
 Inducer = Callable[[int], nn.Module]  # from a width to the layer that gives a latent graph
 _BLOCKS = 2
-_AS_TRAINED = Intervention()
 
 
 @dataclass(frozen=True)
@@ -89,22 +96,23 @@ class GraphModel(Model[GraphInputs]):
         return self.backbone.embed(inputs.text)  # type: ignore[arg-type]  # it prepared the text itself
 
     def forward(self, inputs: GraphInputs, embeddings: Tensor | None = None) -> dict[str, Scores]:
-        embeddings = self.embed(inputs) if embeddings is None else embeddings
-        return {TermPolarity.name: Scores(self._trace(inputs, embeddings, _AS_TRAINED).logits)}
+        read = self.backbone(inputs.text, self.embed(inputs) if embeddings is None else embeddings)
+        return {TermPolarity.name: Scores(self._trace(inputs, read.float(), AS_TRAINED).logits)}
 
     def views(self, example: Example, focus: Target) -> list[View]:
-        return self.graphs([example])[self.tasks[0].targets(example).index(focus)].views()
+        return self.graphs([example], [AS_TRAINED])[self.tasks[0].targets(example).index(focus)].views()
 
     @torch.no_grad()
-    def graphs(self, examples: Sequence[Example], change: Intervention = _AS_TRAINED) -> list[Graphs]:
-        """For every aspect of the examples. The change holds for this call alone."""
+    def graphs(self, examples: Sequence[Example], changes: Sequence[Intervention]) -> list[Graphs]:
+        """Under each change in turn, for every aspect of the examples. The text is read once."""
         inputs = self.prepare(examples)
-        trace = self._trace(inputs, self.embed(inputs), change)
-        return [_shown(trace, row, words, aspect) for row, (words, aspect) in enumerate(inputs.spans)]
+        read = self.backbone(inputs.text, self.embed(inputs))
+        traces = (self._trace(inputs, read, change) for change in changes)
+        return [_shown(trace, row, *span) for trace in traces for row, span in enumerate(inputs.spans)]
 
-    def _trace(self, inputs: GraphInputs, embeddings: Tensor, change: Intervention) -> _Trace:
+    def _trace(self, inputs: GraphInputs, read: Tensor, change: Intervention) -> _Trace:
+        """All that follows from the backbone's C, which is `read [passages, words, width]`."""
         real, distances = inputs.text.words.mask, inputs.distances
-        read = self.backbone(inputs.text, embeddings).float()  # C: [passages, words, width]
         nearness = (1 - distances / real.sum(1, keepdim=True)) * (distances > 0)
         hidden = read * nearness[..., None]
 
@@ -133,15 +141,17 @@ def _shown(trace: _Trace, row: int, words: range, aspect: range) -> Graphs:
     def square(matrices: Tensor) -> np.ndarray:
         return matrices[row, ..., : len(words), : len(words)].numpy(force=True)
 
-    latent = None
+    latent = kuma = None
     if trace.latent:
         gates = torch.stack([gate[row, : len(words)].mean(-1) for gate in trace.gates]).numpy(force=True)
-        kuma = None if trace.latent.kuma is None else KumaEdges(*square(trace.latent.kuma))
-        latent = LatentGraph("Latent graph", words, square(trace.latent.weights), gates, trace.mix, kuma)
+        latent = LatentGraph("Latent graph", words, square(trace.latent.weights), gates, trace.mix)
+        if trace.latent.kuma is not None:
+            kuma = KumaEdges("HardKuma edges", words, *square(trace.latent.kuma))
     return Graphs(
         aspect,
         DependencyGraph("Dependency graph", words, square(trace.dependency)),
         latent,
+        kuma,
         WordWeights("Attention", words, trace.attention[row, : len(words)].numpy(force=True)),
         trace.logits[row].softmax(-1).numpy(force=True),
     )

@@ -1,0 +1,114 @@
+"""What a graph model's graphs and attention look like over a whole test set.
+
+A latent graph is dense, so where it is set against the tree it keeps as many edges as the tree has.
+"""
+
+from collections.abc import Iterator, Sequence
+from itertools import groupby, pairwise
+from typing import Any, NamedTuple
+
+import numpy as np
+import pandas as pd
+
+from absalab.analysis.graphs import aspect_distances, count_edges, hops, strengths, strongest
+from absalab.data.example import Aspect, Example
+from absalab.views.graphs import Graphs
+
+FARTHEST = 10  # words from the aspect; those beyond are counted with it
+LATENT, TREE, RANDOM = "latent graph", "dependency tree", "random graph"
+ELSEWHERE = "latent graph, to other words"
+
+
+class Case(NamedTuple):
+    example: Example
+    aspect: Aspect
+    graphs: Graphs
+
+
+def shapes(cases: Sequence[Case], seed: int = 0) -> pd.DataFrame:
+    """A row for each case that has a latent graph and two words or more. All columns are shares."""
+    random = np.random.default_rng(seed)
+    rows = {}
+    for index, (_, _, graphs) in enumerate(cases):
+        if graphs.latent and (words := len(graphs.latent.words)) > 1:
+            latent, tree = graphs.latent.weights, strengths(graphs.dependency.weights) > 0
+            others = ~np.eye(words, dtype=bool)
+            kept = strongest(latent, count_edges(graphs.dependency.weights), random)
+            by_lot = strongest(np.ones_like(latent), count_edges(kept), random)
+            rows[index] = {
+                "zeros": np.mean(latent[others] == 0),
+                "tree_zeros": 1 - tree[others].mean(),
+                "spread": _spread(latent),
+                "tree_spread": _spread(graphs.dependency.weights),
+                "overlap": tree[kept].mean() if kept.any() else np.nan,
+                "chance_overlap": tree[by_lot].mean() if kept.any() else np.nan,
+            }
+    return pd.DataFrame.from_dict(rows, orient="index")
+
+
+def moved_weight(first: np.ndarray, second: np.ndarray) -> float:
+    """The share of a word's weight that goes elsewhere in the second graph, as a mean over the words."""
+    return float(np.abs(first - second).sum(1).mean() / 2)
+
+
+def aspect_changes(cases: Sequence[Case]) -> list[float]:
+    """`moved_weight` between the latent graphs of each two neighbouring aspects of a sentence."""
+    return [
+        moved_weight(first.weights, second.weights)
+        for _, own in groupby(cases, key=lambda case: case.example.key)
+        for first, second in pairwise(case.graphs.latent for case in own)
+        if first and second and first.words == second.words
+    ]
+
+
+def attention_by_distance(cases: Sequence[Case], even: bool = False) -> pd.DataFrame:
+    """A row a case: its attention at 0 to FARTHEST words from the aspect, and its `mean` distance.
+
+    With `even`, the same for attention that gives every word an equal share.
+    """
+    rows = []
+    for _, _, graphs in cases:
+        weights = graphs.attention.weights
+        weights = np.full(len(weights), 1 / len(weights)) if even else weights
+        distances = aspect_distances(len(weights), graphs.aspect)
+        rows.append([*np.bincount(distances.clip(max=FARTHEST), weights, FARTHEST + 1), distances @ weights])
+    return pd.DataFrame(rows, columns=[*range(FARTHEST + 1), "mean"])
+
+
+def opinion_paths(cases: Sequence[Case], seed: int = 0) -> pd.DataFrame:
+    """A row for each gold opinion and `graph`: the `length` of the shortest path to it from the aspect.
+
+    A graph that ties the aspect to everything has short paths too. So ELSEWHERE goes, in the latent graph,
+    to as many words as the opinion has, drawn from those that are neither aspect nor opinion.
+    """
+    random = np.random.default_rng(seed)
+    rows = [{"case": index, **row} for index, case in enumerate(cases) for row in _paths(case, random)]
+    return pd.DataFrame(rows, columns=["case", "graph", "length"])
+
+
+def _paths(case: Case, random: np.random.Generator) -> Iterator[dict[str, Any]]:
+    example, aspect, graphs = case
+    tree, shown = graphs.dependency.weights, graphs.dependency.words
+    opinions = [[w - shown.start for w in example.words_in(span) if w in shown] for span in aspect.opinions]
+    opinions = [words for words in opinions if words and set(words).isdisjoint(graphs.aspect)]
+    if not opinions:
+        return
+    linked = {TREE: strengths(tree) > 0}
+    if graphs.latent:
+        linked[LATENT] = strongest(graphs.latent.weights, count_edges(tree), random)
+    linked[RANDOM] = strongest(np.ones_like(tree), count_edges(linked.get(LATENT, tree)), random)
+    for name, edges in linked.items():
+        lengths = hops(edges, graphs.aspect)
+        yield from ({"graph": name, "length": lengths[words].min()} for words in opinions)
+    others = np.setdiff1d(range(len(shown)), np.concatenate([graphs.aspect, *opinions]))
+    if graphs.latent and len(others):
+        lengths = hops(linked[LATENT], graphs.aspect)[others]
+        yield from (
+            {"graph": ELSEWHERE, "length": random.permutation(lengths)[: len(o)].min()} for o in opinions
+        )
+
+
+def _spread(weights: np.ndarray) -> float:
+    """The share of the sentence that a word in effect reads: 1 if evenly all of it, 0 if none."""
+    effective = weights.sum(1) ** 2 / np.square(weights).sum(1).clip(1e-12)
+    return float(effective.mean() / len(weights))
