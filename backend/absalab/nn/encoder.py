@@ -114,8 +114,7 @@ class Encoder(nn.Module):
         maps: list[Tensor] = []
         self(replace(pieces, packing=replace(pieces.packing, maps=maps)))
         spells = (pieces.word[:, None] == torch.arange(len(passage.words)).to(pieces.word)).float()
-        weights = torch.cat(maps)[..., : len(spells), : len(spells)]
-        return ((spells / spells.sum(0)).T @ weights @ spells).numpy(force=True)
+        return ((spells / spells.sum(0)).T @ torch.cat(maps) @ spells).numpy(force=True)
 
     def _spell(self, passage: Passage) -> list[tuple[list[int], int, int]]:
         """Groups of pieces, each with the word that it spells (or -1) and its half of the pair."""

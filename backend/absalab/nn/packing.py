@@ -20,7 +20,9 @@ class Packing:
     sources: Tensor  # [rows * width], the piece in each slot
     slots: Tensor  # [pieces], the slot of each piece
     mask: Tensor  # [rows, 1, width, width], additive: 0 within a sequence
-    maps: list[Tensor] | None = None  # if given, gains each layer's [rows, heads, width, width] attention
+    maps: list[Tensor] | None = (
+        None  # for one sequence: gains each layer's [1, heads, pieces, pieces] attention
+    )
 
     @classmethod
     def of(cls, lengths: Sequence[int], pieces: int, device: torch.device) -> Self:
@@ -67,6 +69,7 @@ def packed_attention(
     scores = to_rows(query) @ to_rows(key).mT
     weights = torch.add(packing.mask, scores, alpha=scaling).softmax(-1)  # in float32, as the mask is
     if packing.maps is not None:
-        packing.maps.append(weights.detach())
+        pieces = int(packing.sources.max()) + 1
+        packing.maps.append(weights.detach()[..., :pieces, :pieces])
     mixed = drop(weights.to(value.dtype), dropout) @ to_rows(value)
     return mixed.transpose(1, 2).flatten(0, 1).index_select(0, packing.slots).unsqueeze(0), None
