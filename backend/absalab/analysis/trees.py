@@ -27,10 +27,11 @@ def polarities(view: LabelledTree) -> np.ndarray:
 
 
 def flips(view: LabelledTree) -> list[Flip]:
+    """From the root down."""
     signs = polarities(view)
     return [
         Flip(node, child, other)
-        for node, (left, right) in enumerate(view.children.tolist())
+        for node, (left, right) in reversed(list(enumerate(view.children.tolist())))
         if left >= 0
         for child, other in ((left, right), (right, left))
         if signs[node] * signs[child] < 0

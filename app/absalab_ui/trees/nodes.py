@@ -1,0 +1,118 @@
+"""The tree, its flips, and the node that the user picked."""
+
+import streamlit as st
+
+from absalab.analysis.trees import LEAST_LEAN, Flip, flips, polarities, unfolded, words_of
+from absalab.data.example import POLARITIES, Example
+from absalab.runs.run import Run
+from absalab.tasks.base import Target
+from absalab.tasks.nodes import polarity_masses
+from absalab.views.trees import LabelledTree
+from absalab_ui import caches, charts, controls, palette
+from absalab_ui.markup import Mark, literal, marked
+from absalab_ui.renderers.trees import COLUMNS, show_tree
+from absalab_ui.state import recall, remember
+from absalab_ui.trees.figures import gates_figure, gates_table
+
+_PICKED, _TOP = "node", "subtree"  # each holds a phrase's offsets, which outlive an edit of the brackets
+_AROUND = 150  # characters of context
+
+
+@st.cache_resource(max_entries=16, hash_funcs={**caches.BY_IDENTITY, Example: repr}, show_spinner=False)
+def labelled(teacher: Run, example: Example) -> LabelledTree:
+    views = caches.predictor(teacher).views(example, Target(0, len(example.words)))
+    return next(view for view in views if isinstance(view, LabelledTree))
+
+
+def drawn_nodes(view: LabelledTree, example: Example) -> list[int]:
+    top = _recalled(_TOP, view, example)
+    return unfolded(view, len(view.spans) - 1 if top is None else top, COLUMNS)
+
+
+def pick(view: LabelledTree, example: Example, node: int | None, key: str = _PICKED) -> None:
+    remember(key, None if node is None else _offsets(view, example, node))
+
+
+def picked(view: LabelledTree, example: Example) -> int:
+    """The user's choice; else the flip nearest the root, or the root itself."""
+    node = _recalled(_PICKED, view, example)
+    return next((flip.node for flip in flips(view)), len(view.spans) - 1) if node is None else node
+
+
+def tree(view: LabelledTree, example: Example, teacher: Run) -> None:
+    node, nodes = picked(view, example), drawn_nodes(view, example)
+    source = charts.source(teacher)
+    show_tree(view, example, nodes, "tree", source, node, lambda mark: pick(view, example, int(mark[0])))
+    if len(example.words) > COLUMNS or nodes[-1] != len(view.spans) - 1:
+        with st.container(horizontal=True, vertical_alignment="center"):
+            st.button("Open the picked phrase", on_click=pick, args=(view, example, node, _TOP))
+            st.button("Show the whole text", on_click=pick, args=(view, example, None, _TOP))
+            st.caption(f"The tree has room for {COLUMNS} columns, so some phrases share one.")
+
+
+def flip_list(view: LabelledTree, example: Example) -> None:
+    st.subheader("Where it flips")
+    if not (found := flips(view)):
+        st.write("No node has the opposite polarity to a child of its own. Try a *not* or a *but*.")
+    for flip in controls.one_page_of(found, "flips", 4):
+        label = literal(_in_words(view, example, flip))
+        st.button(label, f"flip {flip}", on_click=pick, args=(view, example, flip.node), wrap=True)
+
+
+def details(view: LabelledTree, example: Example) -> None:
+    node = picked(view, example)
+    polarity = POLARITIES[polarities(view)[node] + 1]
+    start, end = example.span_of(range(*view.spans[node]))
+    before = max(start - _AROUND, 0)
+    mark = Mark(start - before, end - before, palette.colour(polarity), palette.sign(polarity))
+    shares = zip(view.labels, view.probabilities[node], strict=True)
+    st.subheader("The picked node")
+    with st.container(height=200 if end - start > 2 * _AROUND else "content", border=False):
+        aside = " · ".join(f"{label} {share:.0%}" for label, share in shares)
+        st.html(marked(example.text[before : end + _AROUND], [mark], aside=aside))
+
+
+def gates(view: LabelledTree, example: Example, teacher: Run) -> None:
+    node = picked(view, example)
+    st.subheader("Its forget gates")
+    if (children := view.children[node])[0] < 0:
+        st.write("A word has no children to forget. Click a node above it.")
+        return
+    table = gates_table(view.forget_cells[children])
+    names = [f"{words_of(view, example, child, 30)} (mean {view.forget[child]:.2f})" for child in children]
+    charts.show(gates_figure(table, names), table, "gates", charts.source(teacher))
+
+
+def formulas(view: LabelledTree, example: Example) -> None:
+    node = picked(view, example)
+    negative, neutral, positive = polarity_masses(view.probabilities[node])
+    with st.expander("The formulas, for this node"):
+        if (children := view.children[node])[0] < 0:
+            st.latex(r"c = i \odot u, \qquad h = o \odot \tanh c")
+        else:
+            st.latex(r"c = i \odot u + f_l \odot c_l + f_r \odot c_r, \qquad h = o \odot \tanh c")
+            left, right = view.forget[children]
+            st.latex(rf"\text{{mean }} f_l = {left:.2f}, \qquad \text{{mean }} f_r = {right:.2f}")
+        st.write("The student has two classes, so each gets half of the neutral mass:")
+        st.latex(
+            rf"\text{{positive}} = {positive:.2f} + {neutral:.2f} / 2 = {positive + neutral / 2:.2f}, \qquad "
+            rf"\text{{negative}} = {negative:.2f} + {neutral:.2f} / 2 = {negative + neutral / 2:.2f}"
+        )
+        st.write(f"A node leans to a side that has at least {0.5 + LEAST_LEAN}. A flip is a change of side.")
+
+
+def _in_words(view: LabelledTree, example: Example, flip: Flip) -> str:
+    was, becomes = (POLARITIES[polarities(view)[node] + 1] for node in (flip.overturned, flip.node))
+    child, other = (words_of(view, example, node, 44) for node in (flip.overturned, flip.by))
+    return f"“{child}” leans {was}; with “{other}” it turns {becomes}"
+
+
+def _offsets(view: LabelledTree, example: Example, node: int) -> str:
+    return "{}:{}".format(*example.span_of(range(*view.spans[node])))
+
+
+def _recalled(key: str, view: LabelledTree, example: Example) -> int | None:
+    wanted = recall(key)
+    node = next((node for node in range(len(view.spans)) if _offsets(view, example, node) == wanted), None)
+    pick(view, example, node, key)
+    return node

@@ -1,0 +1,158 @@
+"""Which phrases the student learns from, and what it and the teachers make of them."""
+
+from collections.abc import Sequence
+from functools import partial
+
+import pandas as pd
+import streamlit as st
+
+from absalab.analysis.trees import kept_count, most_disputed
+from absalab.data.corpora import Corpus
+from absalab.data.example import Example
+from absalab.data.phrases import THRESHOLD, for_export, kept_nodes, sentences_to_teach
+from absalab.data.trees import with_trees
+from absalab.data.writers import WRITERS, write_bytes
+from absalab.runs.run import Run
+from absalab.runs.store import list_runs
+from absalab.tasks.sentence import SentenceSentiment
+from absalab.tasks.windows import LONGEST
+from absalab.views.trees import PHRASE_LENGTHS, LabelledTree
+from absalab_ui import caches, charts, controls
+from absalab_ui.markup import literal
+from absalab_ui.state import IN_URL, remember
+from absalab_ui.trees import nodes
+from absalab_ui.trees.figures import disputes_figure, lengths_figure
+
+_HIGHEST_THRESHOLD, _ROWS, _COMPARED_SENTENCES = 20, 14, 100
+_KEYS = {**caches.BY_IDENTITY, Example: repr}
+Opinions = tuple[pd.DataFrame, pd.DataFrame]  # where each phrase is; each run's positive share
+
+
+def pickers(teacher: Run) -> tuple[Run, list[Run], int]:
+    """The student, all the runs to compare, and the threshold."""
+    left, middle, right = st.columns([1, 1, 2])
+    with left:
+        student = controls.run_picker(
+            "Student",
+            "student",
+            lambda run: run.can_answer and run.has_table(PHRASE_LENGTHS),
+            prefer=lambda run: run.info.settings.get("teacher") == teacher.name,
+        )
+    others = {run.name: run for run in list_runs() if run.can_answer and run.has_task(SentenceSentiment.name)}
+    first = max(others.values(), key=lambda run: (run.info.data == teacher.info.data, run.is_starter))
+    rival = middle.selectbox(
+        "Other teacher", list(others), list(others).index(first.name), key="rival", **IN_URL
+    )
+    threshold = right.slider(
+        "Threshold: the fewest words in a phrase", 1, _HIGHEST_THRESHOLD, THRESHOLD, key="threshold", **IN_URL
+    )
+    return student, list({run.name: run for run in (teacher, student, others[rival])}.values()), threshold
+
+
+def counts(view: LabelledTree, student: Run, threshold: int) -> None:
+    own, lengths = (view.spans[:, 1] - view.spans[:, 0])[:-1], student.table(PHRASE_LENGTHS)
+    data = literal(" and ".join(student.info.data))
+    left, right = st.columns(2, gap="large")
+    left.write(
+        f"**{(own >= threshold).sum():,} of this text's {len(own):,} phrases stay.** So does the whole."
+    )
+    left.write(
+        f"**{kept_count(lengths, threshold):,} of {kept_count(lengths, 1):,} phrases stay** in the "
+        f"{lengths.sentences.sum():,} training sentences of {data}."
+    )
+    left.write(f"This student was trained with a threshold of {student.info.settings.get('threshold', 1)}.")
+    with right:
+        figure = lengths_figure(lengths, threshold, 2 * _HIGHEST_THRESHOLD)
+        charts.show(figure, lengths, "lengths", charts.source(student))
+
+
+def in_sentence(view: LabelledTree, example: Example, runs: list[Run], threshold: int) -> None:
+    lengths = view.spans[:, 1] - view.spans[:, 0]
+    compared = [node for node in nodes.drawn_nodes(view, example) if lengths[node] <= LONGEST]
+    if not compared:
+        return
+    st.write(
+        "What each run makes of this text's phrases: first those that stay, from the widest disagreement."
+    )
+    places, shares = _opinions(runs, [example], [compared])
+    order = most_disputed(shares)
+    dropped = ~places.whole & (places.words < threshold)
+    order = dropped[order].sort_values(kind="stable").index
+    charts.show(
+        disputes_figure(places.loc[order[:_ROWS]], shares.loc[order[:_ROWS]], threshold),
+        _table(places.assign(stays=~dropped), shares).loc[order],
+        "phrases",
+        f"At most {_ROWS} phrases; dropped ones are struck out. {charts.source(*runs)}",
+        lambda mark: nodes.pick(view, example, compared[int(mark[0])]),
+    )
+
+
+def over_corpus(runs: list[Run], threshold: int) -> None:
+    st.subheader("Over a corpus")
+    left, right = st.columns(2, vertical_alignment="bottom")
+    with left:
+        corpus = controls.corpus_picker(key="phrase_data", prefer=runs[1].info.data)
+    if not controls.is_fetched(corpus):
+        return
+    if right.toggle("Find the widest disagreements", key="disputes", **IN_URL):
+        _disputes(corpus, runs, threshold)
+    _export(corpus, runs[0], threshold)
+
+
+def _disputes(corpus: Corpus, runs: list[Run], threshold: int) -> None:
+    split = "dev" if "dev" in corpus.splits else "test"
+    short = [example for example in corpus.examples(split) if 0 < len(example.words) <= LONGEST]
+    if not (sentences := with_trees(sorted(short, key=lambda example: example.key)[:_COMPARED_SENTENCES])):
+        st.info(f"This corpus has no {split} sentence of up to {LONGEST} words.")
+        return
+    places, shares = _opinions(runs, sentences, [kept_nodes(sentence, 1) for sentence in sentences])
+    order = most_disputed(shares[places.whole | (places.words >= threshold)])
+    top = places.loc[order].drop_duplicates("sentence").index[:_ROWS]
+
+    def open_sentence(mark: list[int]) -> None:
+        place = places.loc[int(mark[0])]
+        st.session_state["text"] = place.sentence
+        remember("node", f"{place.start}:{place.end}")
+
+    source = charts.source(*runs, data=f"{len(sentences)} {split} sentences of {corpus.name}")
+    charts.show(
+        disputes_figure(places.loc[top], shares.loc[top], threshold),
+        _table(places, shares).loc[order],
+        "disagreements",
+        f"One phrase a sentence. Click a mark to draw its tree at the top of the page. {source}",
+        open_sentence,
+    )
+
+
+def _export(corpus: Corpus, teacher: Run, threshold: int) -> None:
+    model = caches.predictor(teacher).model
+
+    def phrases(format: str) -> bytes:
+        from absalab.models.trees.distillation import distil
+
+        return write_bytes(map(for_export, distil(model, sentences_to_teach(corpus), threshold)), format)[0]
+
+    with st.container(horizontal=True, vertical_alignment="center"):
+        st.write("Export the soft-labelled phrases of its training sentences, at this threshold:")
+        for format in ("jsonl", "csv"):
+            st.download_button(
+                WRITERS[format].title,
+                partial(phrases, format),
+                f"phrases.{format}",
+                WRITERS[format].mime,
+                key=f"export {format}",
+                on_click="ignore",
+                icon=":material/download:",
+            )
+
+
+@st.cache_resource(max_entries=16, hash_funcs=_KEYS, show_spinner="Labelling the phrases…")
+def _opinions(runs: list[Run], sentences: Sequence[Example], chosen: list[list[int]]) -> Opinions:
+    predictors = [caches.predictor(run) for run in runs]
+    from absalab.inference.phrases import compare
+
+    return compare(predictors, sentences, chosen)
+
+
+def _table(places: pd.DataFrame, shares: pd.DataFrame) -> pd.DataFrame:
+    return places.join(shares.add_prefix("positive share by "))

@@ -1,0 +1,35 @@
+import streamlit as st
+
+from absalab.views.trees import LabelledTree
+from absalab_ui import controls
+from absalab_ui.trees import brackets, nodes, teaching
+
+st.title("Trees")
+st.write(
+    "A Tree-LSTM labels every phrase. Look for where *not* or *but* flips the polarity, and click a node."
+)
+
+left, right = st.columns([3, 1])
+with right:
+    teacher = controls.run_picker("Teacher", "teacher", controls.offers(LabelledTree))
+with left:
+    typed = controls.sentence_box()
+controls.show_cautions(teacher, typed)
+example = brackets.bracketed(typed)
+view = nodes.labelled(teacher, example)
+
+nodes.tree(view, example, teacher)
+brackets.editor(example)
+left, right = st.columns(2, gap="large")
+with left:
+    nodes.flip_list(view, example)
+    nodes.details(view, example)
+with right:
+    nodes.gates(view, example, teacher)
+nodes.formulas(view, example)
+
+st.subheader("What the student learns from")
+student, runs, threshold = teaching.pickers(teacher)
+teaching.counts(view, student, threshold)
+teaching.in_sentence(view, example, runs, threshold)
+teaching.over_corpus(runs, threshold)
