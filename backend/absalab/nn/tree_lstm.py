@@ -35,7 +35,7 @@ class Forest:
         # A level receives its children in the order in which they were computed.
         received = computed[parent_height[computed].argsort(kind="stable")]
         arrival = received.argsort() - np.searchsorted(parent_height[received], parent_height)
-        levels = []
+        levels: list[Level] = []
         for nodes in np.split(computed, np.bincount(height).cumsum()[:-1]):
             order = arrival[children[nodes]].ravel() if levels else word[nodes]
             receivers, sizes = np.unique(parent_height[nodes], return_counts=True)
@@ -53,7 +53,7 @@ class TreeLSTM(nn.Module):
     def forward(self, words: Tensor, forest: Forest) -> Tensor:
         """Every node's h, `[nodes, memory]`, from `[words, width]`. Both go tree by tree."""
         inboxes: list[list[Tensor]] = [[] for _ in forest.levels]
-        hidden = []
+        hidden: list[Tensor] = []
         for level, inbox in zip(forest.levels, inboxes, strict=True):
             if hidden:
                 pairs = torch.cat(inbox).index_select(0, level.order).view(-1, 2, 2 * self.memory)
