@@ -22,7 +22,7 @@ from absalab.models.multitask.settings import (
 from absalab.views.base import SelfAttention, View, WordLabels, WordWeights
 from absalab.views.multitask import RecoveredTerms
 
-_QUICK = {"epochs": 12, "dropout": 0.3, "lr": 3e-3, "precision": "float32"}
+_QUICK = {"epochs": 8, "dropout": 0.3, "lr": 3e-3, "precision": "float32"}
 _PAPER = {
     "hidden": 300, "tune_vectors": True, "dropout": 0.5, "optimiser": "adagrad", "lr": 0.01, "warmup": 0,
     "schedule": "constant", "epochs": 25, "precision": "float32",
