@@ -49,6 +49,9 @@ def choose_focuses(run: Run, example: Example) -> list[Target]:
             else:
                 label = ("Aspect", "Second aspect")[side]
                 focuses.append(controls.aspect_picker(example, label, _ASPECT_KEYS[side], side))
+    if focuses[0] == focuses[1]:
+        column.caption("Choose another here to see two side by side.")
+        return focuses[:1]
     return focuses
 
 

@@ -23,7 +23,7 @@ def show_reliance(run: Run, example: Example, focuses: Sequence[Target]) -> None
         with column:
             explanations.append(_show_one(run, example, focus, f"explanation-{side + 1}"))
     first, last = explanations[0].attention, explanations[-1].attention
-    if len(set(focuses)) > 1 and first and last and _alike(first, last):
+    if len(focuses) > 1 and first and last and _alike(first, last):
         st.info(
             "This run attends to the same words, by the same amounts, for both: it cannot tell them apart."
         )
@@ -56,8 +56,8 @@ def _show_one(run: Run, example: Example, focus: Target, key: str) -> Explanatio
     if explanation.attention:
         attended, relied = (_top(view) for view in (explanation.attention, explanation.gradients))
         st.markdown(
-            f"Attends most to **{literal(example.forms[attended])}**; "
-            f"gradients point to **{literal(example.forms[relied])}**."
+            f"Attends most to “**{literal(example.forms[attended])}**”; "
+            f"gradients point to “**{literal(example.forms[relied])}**”."
         )
     return explanation
 
