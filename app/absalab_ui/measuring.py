@@ -13,7 +13,7 @@ from absalab.tasks.polarity import TermPolarity
 from absalab.tasks.tagging import Tagging
 from absalab_ui import palette
 from absalab_ui.markup import literal
-from absalab_ui.state import IN_URL, remember
+from absalab_ui.state import IN_URL
 
 Result = TypeVar("Result")
 
@@ -52,11 +52,8 @@ def warn_of_overlap(run: Run, examples: Sequence[Example]) -> None:
         st.warning(literal(f"{run.name} was trained on {len(shared):,} of these {len(keys):,} sentences."))
 
 
-def share(example: Example) -> None:
-    """From a callback: makes the example and its aspect the ones that all pages show."""
-    st.session_state["text"] = example.text
-    st.session_state["aspect of"] = example.key
-    remember("aspect", "{}:{}".format(*example.span_of(example.words_in(example.aspects[0].span))))
+def aspect_in_url(example: Example) -> str:
+    return "{}:{}".format(*example.span_of(example.words_in(example.aspects[0].span)))
 
 
 def said(answer: Aspect) -> str:
@@ -77,14 +74,9 @@ def interval_bars(scores: pd.DataFrame, muted: Sequence[str], title: str) -> go.
             x=scores.value,
             orientation="h",
             marker_color=[
-                palette.translucent(palette.MUTED if own else palette.ACCENT, 0.4) for own in quiet
+                palette.translucent(palette.MUTED if own else palette.ACCENT, 0.55) for own in quiet
             ],
-            marker_pattern={
-                "shape": ["/" if own else "" for own in quiet],
-                "fillmode": "overlay",
-                "fgcolor": palette.MUTED,
-                "solidity": 0.1,
-            },
+            marker_pattern_shape=["/" if own else "" for own in quiet],
             error_x={"array": scores.high - scores.value, "arrayminus": scores.value - scores.low},
             error_x_color=palette.MUTED,
             error_x_thickness=2.5,

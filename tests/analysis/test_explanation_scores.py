@@ -55,6 +55,13 @@ def test_a_view_of_part_of_the_text_ranks_that_part_first():
     assert ranked(case, WordWeights("Signed", range(3, 5), np.array([-1.0, -2.0])))[:2] == ["cold", "today"]
 
 
+def test_even_weights_are_told_from_real_ones():
+    case = case_of("[soup] a b c d e f", "c")
+    views = [WordWeights("Even", range(7), np.full(7, 1 / 7)), WordWeights("Real", range(7), np.arange(7))]
+    rankings = {view.name: explanations.ranking(case, view) for view in views + explanations.baselines(case)}
+    assert explanations.all_ties([Explained(None, rankings, {})]) == ["Even"]
+
+
 def answer(positive):
     polarity = "positive" if positive > 0.5 else "negative"
     return Aspect(0, 1, polarity, probabilities={"positive": positive, "negative": 1 - positive})

@@ -37,9 +37,9 @@ def show_cases(run: Run, cases: Sequence[Case], explained: Sequence[Explained], 
             text, link = st.columns([6, 1], vertical_alignment="center")
             text.html(_drawn(cases[number], explained[number], method, deleted))
             if link.button("Open", key=f"open {number}", help="On the Attention page"):
-                measuring.share(cases[number].example)
-                asked = {"attention_run": run.name, "text": cases[number].example.text}
-                st.switch_page(controls.page("attention"), query_params=asked)
+                example = cases[number].example
+                aspect = measuring.aspect_in_url(example)
+                controls.open_page("attention", attention_run=run.name, text=example.text, aspect=aspect)
 
 
 def _drawn(case: Case, explained: Explained, method: str, deleted: int) -> str:

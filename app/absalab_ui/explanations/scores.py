@@ -39,6 +39,8 @@ def show_scores(run: Run, corpus: Corpus, cases: list[Case]) -> None:
     explained = measuring.in_steps(work, len(cases), _STEP, "Explaining aspects")
     measures = explanations.measures(cases, explained)
     measuring.warn_of_overlap(run, [case.example for case in cases])
+    for method in explanations.all_ties(explained):
+        st.info(f"{method}: every word gets the same weight from the aspect, so this is the random baseline.")
     source = charts.source(run, data=f"{corpus.name}, {len(cases):,} test aspects")
 
     left, right = st.columns(2, gap="large")

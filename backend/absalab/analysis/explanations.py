@@ -77,6 +77,12 @@ def ranking(case: Case, view: WordWeights) -> tuple[int, ...]:
     return tuple(sorted(shuffled, key=lambda word: -weights.get(word, -np.inf)))
 
 
+def all_ties(explained: Sequence[Explained]) -> list[str]:
+    """The methods that never tell one word from another, and so fall as the random baseline does."""
+    methods = [method for method in explained[0].rankings if method not in BASELINES]
+    return [m for m in methods if all(one.rankings[m] == one.rankings[RANDOM] for one in explained)]
+
+
 def drop(deleted: int) -> str:
     return f"drop without {deleted}"
 
