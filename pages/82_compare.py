@@ -2,6 +2,7 @@ import streamlit as st
 
 from absalab_ui.compare.columns import show_columns
 from absalab_ui.compare.duel import Duel
+from absalab_ui.compare.pairs import show_pairs
 from absalab_ui.compare.pins import show_pins
 from absalab_ui.exam import choose_exam
 from absalab_ui.predictions import contender_picker
@@ -14,6 +15,7 @@ with left:
     first = contender_picker("A", "first", "ce-rest14")
 with right:
     second = contender_picker("B", "second", "ghm-rest14")
+show_pairs()
 scores = st.container()
 
 st.subheader("One sentence, side by side")

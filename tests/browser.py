@@ -54,10 +54,10 @@ def keyed(page, key):
 
 
 def click_mark(page, mark):
-    """Plotly takes clicks on a layer above its marks, so this clicks where the mark is."""
+    """Plotly takes clicks on a layer above its marks, so this clicks near the top: a log bar has no foot."""
     mark.scroll_into_view_if_needed()
     box = mark.bounding_box()
-    page.mouse.move(box["x"] + box["width"] / 2, box["y"] + box["height"] / 2)
+    page.mouse.move(box["x"] + box["width"] / 2, box["y"] + min(box["height"] / 2, 8))
     page.wait_for_timeout(200)
     page.mouse.down()
     page.mouse.up()

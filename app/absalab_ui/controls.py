@@ -10,6 +10,7 @@ from absalab.data.corpora import CORRECTED, Corpus, corpus_names
 from absalab.data.corrections import corrected_data
 from absalab.data.datasets import dataset_names
 from absalab.data.example import Example
+from absalab.data.words import Span
 from absalab.errors import AbsaError
 from absalab.paths import BUNDLE
 from absalab.runs.run import Run
@@ -80,6 +81,13 @@ def aspect_picker(example: Example, label: str = "Aspect", key: str = "aspect", 
                 width=420,
             )
     return Target(chosen.start, chosen.stop)
+
+
+def share(text: str, span: Span) -> None:
+    """From a callback: makes this the sentence and the aspect that all pages show."""
+    st.session_state["text"] = text
+    st.session_state.pop("aspect of", None)
+    remember("aspect", f"{span.start}:{span.end}")
 
 
 def offers(*views: type[View]) -> Callable[[Run], bool]:

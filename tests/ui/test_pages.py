@@ -87,7 +87,7 @@ def test_a_run_outlives_its_tab_and_can_be_cancelled_renamed_and_deleted(page, s
                 break
             other.wait_for_timeout(500)
         other.goto(f"{site}/train")
-        expect(keyed(other, "live-from-page-loss").locator(".js-line")).to_be_attached()
+        expect(keyed(other, "live-from-page-loss").locator(".js-line").first).to_be_attached()
         other.get_by_role("button", name="Cancel").click()
         keyed(other, "actions from-page").get_by_role("button", name="Rename").click()
     finally:

@@ -31,6 +31,6 @@ def test_markup_in_a_review_is_shown_as_typed(page, site):
     page.keyboard.press("Control+Enter")
     browser.expect(browser.keyed(page, "analysis")).to_have_text(MARKUP)
     page.get_by_text("Every word's tag").click()
-    ticks = browser.keyed(page, "tags-by-word").locator(".xtick")
+    ticks = browser.keyed(page, "tags-by-word").locator("g.xtick")
     browser.expect(ticks.first).to_be_visible()
     assert "".join(ticks.all_text_contents()) == MARKUP.replace(" ", "")

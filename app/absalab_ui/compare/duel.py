@@ -6,12 +6,13 @@ import pandas as pd
 import streamlit as st
 
 from absalab.analysis import gallery, outcomes
+from absalab.data.words import Span
 from absalab_ui import charts, controls
 from absalab_ui.compare import pins
 from absalab_ui.exam import Exam, said
 from absalab_ui.markup import literal
 from absalab_ui.predictions import Contender, source
-from absalab_ui.state import IN_URL, remember
+from absalab_ui.state import IN_URL
 
 _LISTS = {"fixed": "B fixed", "broke": "B broke", "both wrong": "Both wrong"}
 
@@ -95,10 +96,10 @@ class Duel:
             st.html(self.exam.marked_case(case, f"A: {answers['a']} · B: {answers['b']}"))
             label = "Unpin" if pin in pins.pinned() else "Pin"
             st.button(label, key=f"pin {key} {case.Index}", on_click=pins.toggle, args=(pin, row))
-            st.button("Open", key=f"open {key} {case.Index}", on_click=_open, args=(example.text, case))
-
-
-def _open(text: str, case: Any) -> None:
-    st.session_state.text = text
-    st.session_state.pop("aspect of", None)
-    remember("aspect", f"{case.start}:{case.end}")
+            st.button(
+                "Open",
+                key=f"open {key} {case.Index}",
+                on_click=controls.share,
+                args=(example.text, Span(case.start, case.end)),
+                help="Show it side by side, below.",
+            )

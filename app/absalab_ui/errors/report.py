@@ -136,6 +136,7 @@ class Report:
         text.html(self.exam.marked_case(case, f"Predicted {answer}"))
         with actions.container(horizontal=True, wrap=False):
             about = {"text": example.text, "aspect": f"{case.start}:{case.end}"}
+            about |= {"attention_run": self.contender.name} if self.contender.run else {}
             if st.button("Why?", key=f"why {case.Index}", help="Open this sentence on the Attention page."):
                 controls.open_page("attention", **about)
             if st.button("Correct", key=f"correct {case.Index}", help="Change the gold labels."):
