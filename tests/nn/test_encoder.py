@@ -1,3 +1,6 @@
+import shutil
+from pathlib import Path
+
 import pytest
 import torch
 from transformers import AutoModel
@@ -56,6 +59,13 @@ def test_dropout_drops_its_share_and_keeps_the_mean():
 
 def test_a_folder_with_no_model_is_named(tmp_path):
     with pytest.raises(AbsaError, match="Cannot load the encoder"):
+        Encoder(str(tmp_path), rank=8)
+
+
+def test_weights_without_their_vocabulary_are_refused(encoder, tmp_path):
+    for name in ("config.json", "model.safetensors"):
+        shutil.copy(Path(encoder, name), tmp_path)
+    with pytest.raises(AbsaError, match="vocabulary is missing"):
         Encoder(str(tmp_path), rank=8)
 
 

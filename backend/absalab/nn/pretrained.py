@@ -17,9 +17,7 @@ class WordPieces:
     """Splits words one at a time, so that a word's pieces are the same in every sentence."""
 
     def __init__(self, encoder: str) -> None:
-        from transformers import AutoTokenizer
-
-        tokenizer = _fetch(AutoTokenizer.from_pretrained, encoder)
+        tokenizer = _fetch(_load_tokenizer, encoder)
         self.start, self.separator = tokenizer.cls_token_id, tokenizer.sep_token_id
         self._unknown = tokenizer.unk_token_id
         self._backend = tokenizer.backend_tokenizer
@@ -43,6 +41,16 @@ def load_transformer(encoder: str) -> Any:
     model = _fetch(AutoModel.from_pretrained, encoder, dtype=torch.float32, attn_implementation="packed")
     model.pooler = None
     return model
+
+
+def _load_tokenizer(encoder: str, **options: Any) -> Any:
+    """Given a model's files without its vocabulary, transformers makes a tokenizer that knows no word."""
+    from transformers import AutoTokenizer
+
+    tokenizer = AutoTokenizer.from_pretrained(encoder, **options)
+    if tokenizer.vocab_size <= len(tokenizer.all_special_ids):
+        raise OSError("its tokenizer's vocabulary is missing")
+    return tokenizer
 
 
 def _fetch(from_pretrained: Callable[..., Any], encoder: str, **options: Any) -> Any:
