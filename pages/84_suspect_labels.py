@@ -6,9 +6,7 @@ from absalab_ui.state import IN_URL
 from absalab_ui.suspects.listing import show_check, show_suspects
 
 st.title("Suspect labels")
-st.write(
-    "Training labels that the model resisted for far longer than others of their kind. Many are mistakes."
-)
+st.write("Training labels that the model kept resisting, first those to which it has a steady rival.")
 
 left, right = st.columns(2)
 with left:

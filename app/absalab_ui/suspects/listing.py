@@ -1,12 +1,14 @@
 """A run's most doubtful training labels, to read and to correct."""
 
+from collections.abc import Callable
+from functools import partial
 from typing import Any
 
 import pandas as pd
 import plotly.graph_objects as go
 import streamlit as st
 
-from absalab.analysis.suspects import BASELINE, SUSPICION, planted_among, suspects
+from absalab.analysis.suspects import by_last_loss, evidence, suspects
 from absalab.data import corrections
 from absalab.data.corpora import CORRECTED, Corpus
 from absalab.data.example import Example
@@ -18,12 +20,17 @@ from absalab_ui.gradients.recording import corpora, recorded, sentences, trainin
 from absalab_ui.markup import Mark, literal, marked
 
 _TOP = 100
-_RANKINGS = {SUSPICION: "suspicion, over all of training", BASELINE: "the last epoch's loss"}
+_RANKINGS: dict[str, Callable[[pd.DataFrame], pd.DataFrame]] = {
+    "suspicion": suspects,
+    "last epoch's loss": by_last_loss,
+    "last epoch's loss, rivals first": partial(by_last_loss, rivals_first=True),
+}
 
 
 def found_figure(found: pd.DataFrame) -> go.Figure:
     figure = go.Figure()
-    for name, colour, dash in zip(found, (palette.ACCENT, palette.MUTED), palette.DASHES, strict=False):
+    colours = (palette.ACCENT, palette.MUTED, palette.MUTED)
+    for name, colour, dash in zip(found, colours, palette.DASHES, strict=False):
         figure.add_scatter(name=name, x=found.index, y=found[name], line={"color": colour, "dash": dash})
     return figure.update_layout(
         xaxis_title="suspects read", yaxis_title="planted labels found", hovermode="x unified", height=260
@@ -33,24 +40,22 @@ def found_figure(found: pd.DataFrame) -> go.Figure:
 def show_check(run: Run, task: TaskInfo) -> None:
     """For a run with planted noise, where the truth is known."""
     found = pd.DataFrame(
-        {
-            name: pd.Series(planted_among(_ranked(run, task.name, by), 2 * _TOP))
-            for by, name in _RANKINGS.items()
-        }
+        {name: pd.Series(_ranked(run, task, name).planted.to_numpy()[: 2 * _TOP]) for name in _RANKINGS}
     )
     if found.empty:
         return
-    found.index += 1
-    ours, baseline = found.ffill().fillna(0).iloc[:_TOP].iloc[-1].astype(int)
+    found = found.astype(float).fillna(0).cumsum().astype(int).set_axis(found.index + 1)
+    ours, baseline, helped = found.iloc[:_TOP].iloc[-1]
     st.markdown(
-        f"This run had wrong labels planted. **{ours} of the top {min(_TOP, len(found))}** suspects are planted "
-        f"ones; ranked by the last epoch's loss, {baseline}."
+        f"This run had wrong labels planted. **{ours} of the top {min(_TOP, len(found))}** suspects are "
+        f"planted ones. The last epoch's loss finds {baseline}, or {helped} if it too puts first the labels "
+        "to which the model has a rival."
     )
     charts.show(found_figure(found), found.reset_index(names="suspects"), "planted-found", charts.source(run))
 
 
 def show_suspects(run: Run, task: TaskInfo) -> None:
-    texts, ranked = sentences(run), _ranked(run, task.name, SUSPICION)
+    texts, ranked = sentences(run), _ranked(run, task, "suspicion")
     if not controls.is_fetched(*corpora(run)) or (ranked := ranked[ranked.example.isin(texts.keys())]).empty:
         st.info("There is no suspect to show. A run stores no text, so this needs its training data.")
         return
@@ -84,6 +89,10 @@ def _show_suspect(
         st.dialog("Correct the labels", width="large")(show_editor)(corpus, example)
 
 
-@st.cache_resource(max_entries=8, hash_funcs=caches.BY_IDENTITY, show_spinner=False)
-def _ranked(run: Run, task: str, by: str) -> pd.DataFrame:
-    return suspects(*recorded(run, task), by)
+def _ranked(run: Run, task: TaskInfo, by: str) -> pd.DataFrame:
+    return _RANKINGS[by](_evidence(run, task.name, task.labels))
+
+
+@st.cache_resource(max_entries=4, hash_funcs=caches.BY_IDENTITY, show_spinner=False)
+def _evidence(run: Run, task: str, labels: list[str]) -> pd.DataFrame:
+    return evidence(*recorded(run, task), labels)

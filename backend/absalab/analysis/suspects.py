@@ -1,37 +1,62 @@
 """Training labels that a model never came to believe, from its recorded gradient norms."""
 
+import re
+from collections.abc import Sequence
+
 import numpy as np
 import pandas as pd
+from scipy.special import logit
 
-SUSPICION, BASELINE = "mean_g", "last_g"
+_STEADINESS_WEIGHT = 3
+_PLACE_IN_TERM = re.compile(r"^[BIES](?=-|$)")
 
 
-def suspects(targets: pd.DataFrame, visits: pd.DataFrame, by: str = "mean_g") -> pd.DataFrame:
-    """The worst target of each doubtful stretch of text, the most suspect first.
+def evidence(targets: pd.DataFrame, visits: pd.DataFrame, labels: Sequence[str]) -> pd.DataFrame:
+    """The training targets, each with what the later half of its visits says against its label.
 
-    `mean_g` is the mean over all of training: a wrong label resists from the start, even if it is learnt by
-    heart in the end. `last_g` ranks as the last epoch's loss does, and is the baseline.
+    believed   the label that the model gave most often
+    rival      whether that is a claim of its own: not O, and not the same term with other bounds
+    suspicion  the mean log-odds of g, lowered where the model wavered
     """
-    seen = visits.groupby("target").agg(mean_g=("g", "mean"), last_g=("g", "last"))
-    table = targets.join(seen, how="inner")
-    table = table[~table.probe]
-    table = table[table[by] > 0.5]  # the label was less likely than not
-    # Neighbouring words of one term are one mistake to mend.
-    before = table.shift()
-    continues = (table.example == before.example) & (table.start - before.end).between(0, 1)
+    turns = visits.groupby("target").step
+    later = visits[turns.cumcount() >= turns.transform("size") // 2]
+    seen = later.assign(log_odds=logit(later.g)).groupby("target")
+    said = later.groupby(["target", "predicted"]).size().sort_values(kind="stable").rename("times")
+    commonest = said.reset_index().groupby("target").last()
+    steadiness = commonest.times / seen.size()
+    found = pd.DataFrame({
+        "mean_g": seen.g.mean(),
+        "last_g": seen.g.last(),
+        "believed": commonest.predicted,
+        "suspicion": seen.log_odds.mean() + _STEADINESS_WEIGHT * np.log(steadiness),
+    })  # fmt: skip
+    table = targets[~targets.probe].join(found, how="inner")
+    meanings = np.array([_PLACE_IN_TERM.sub("", label) for label in labels])
+    believed = meanings[table.believed]
+    return table.assign(
+        rival=(believed != "O") & (believed != meanings[table.gold]), planted=table.gold != table.truth
+    )
+
+
+def suspects(table: pd.DataFrame) -> pd.DataFrame:
+    """Rivals come first, since a rare term that the model cannot learn resists just as hard."""
+    return _ranked(table[table.mean_g > 0.5], ["rival", "suspicion"])
+
+
+def by_last_loss(table: pd.DataFrame, rivals_first: bool = False) -> pd.DataFrame:
+    """The baseline: g rises with the loss, so the last g ranks as the last epoch's loss does."""
+    return _ranked(table[table.last_g > 0.5], ["rival"] * rivals_first + ["last_g"])
+
+
+def _ranked(doubted: pd.DataFrame, keys: list[str]) -> pd.DataFrame:
+    """Neighbouring words are one mistake to mend, for which the worst of them stands."""
+    before = doubted.shift()
+    continues = (doubted.example == before.example) & (doubted.start - before.end).between(0, 1)
     stretch = (~continues).cumsum()
-    extent = table.groupby(stretch).agg(start=("start", "min"), end=("end", "max"))
-    worst = table.loc[table[by].groupby(stretch).idxmax()]
-    worst = worst.assign(
-        start=extent.start.to_numpy(), end=extent.end.to_numpy(), planted=worst.gold != worst.truth
+    whole = doubted.assign(
+        stretch=stretch,
+        start=doubted.start.groupby(stretch).transform("min"),
+        end=doubted.end.groupby(stretch).transform("max"),
     )
-    own = visits[visits.target.isin(worst.index)]
-    believed = own.groupby(["target", "predicted"]).size().sort_values().reset_index("predicted").predicted
-    return worst.assign(believed=believed.groupby("target").last()).sort_values(
-        by, ascending=False, kind="stable"
-    )
-
-
-def planted_among(ranked: pd.DataFrame, top: int) -> np.ndarray:
-    """How many of the first 1, 2 … `top` suspects are planted."""
-    return ranked.planted.head(top).cumsum().to_numpy()
+    ordered = whole.sort_values(keys, ascending=False, kind="stable")
+    return ordered.drop_duplicates("stretch").drop(columns="stretch")
