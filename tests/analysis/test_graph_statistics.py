@@ -65,7 +65,13 @@ def test_ties_favour_no_pair():
 
 def test_sparsity_and_overlap():
     row = statistics.shapes([case()]).iloc[0]
-    expected = {"zeros": 8 / 12, "tree_zeros": 0.5, "tree_spread": 10 / 16, "overlap": 1 / 3}
+    expected = {
+        "zeros": 8 / 12,
+        "tree_zeros": 0.5,
+        "tree_spread": 10 / 16,
+        "overlap": 1 / 3,
+        "aspect_spread": 1 / (4 * (0.3**2 + 0.7**2)),
+    }
     assert row[list(expected)].to_dict() == pytest.approx(expected)
     assert statistics.shapes([case()] * 200).chance_overlap.mean() == pytest.approx(0.5, abs=0.05)
 

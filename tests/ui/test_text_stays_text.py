@@ -5,8 +5,8 @@ import pandas as pd
 import pytest
 
 import browser
+from absalab.analysis.tables import as_latex, as_markdown
 from absalab_ui.charts import as_csv
-from absalab_ui.compare.pins import as_latex, as_markdown
 
 MARKUP = "Fries <b>cold</b> & $5, shake *ok* at $7 <!-- meh"
 

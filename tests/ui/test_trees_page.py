@@ -1,13 +1,54 @@
-"""The Trees page with the starter runs. The brackets come in the URL, so no parser is needed."""
+"""The Trees page with the starter runs. Brackets or parses are given, so no parser is needed."""
 
+import re
 from urllib.parse import urlencode
 
 import pytest
 from playwright.sync_api import expect
+from streamlit.testing.v1 import AppTest
 
+from absalab.data import parsing
+from absalab.paths import BUNDLE
 from browser import click_mark, keyed, settle, visit
 
 TEXT, BRACKETS = "The soup was not good.", "((The soup) (((was not) good) .))"
+
+
+@pytest.fixture
+def app(home, monkeypatch):
+    def flat(named, examples):
+        return [parsing.Parse((0,) * len(e.words), ("dep",) * len(e.words)) for e in examples]
+
+    monkeypatch.setattr(parsing, "_run_parser", flat)
+    monkeypatch.delenv("ABSALAB_DATA", raising=False)
+    page = AppTest.from_file(BUNDLE / "pages" / "70_trees.py", default_timeout=180)
+    page.query_params["text"] = TEXT
+    return page.run()
+
+
+def test_bad_brackets_are_kept_with_their_fault_until_the_sentence_changes(app):
+    for typed, fault in [
+        ("((The soup) (was (not good) .)", "nothing closes the one at line 1, position 1"),
+        ("(2 (2 The soup)\n(7 was not good .))", "but there is '7' at line 2, position 2"),
+        ("((The stew) (was not good .))", "'stew' differs from the sentence at line 1, position 7"),
+    ]:
+        app.text_area[1].set_value(typed).run()
+        assert fault in app.error[0].value.replace("\\", "")
+        assert app.text_area[1].value == typed
+    app.text_area(key="text").set_value("Nice keyboard").run()
+    assert not app.error
+    assert app.text_area[1].value == "(Nice keyboard)"
+
+
+def test_the_slider_counts_the_phrases_that_stay(app):
+    def counts(threshold):
+        app.slider(key="threshold").set_value(threshold).run()
+        lines = [re.match(r"\*\*([\d,]+) of (?:this text's )?([\d,]+)", line.value) for line in app.markdown]
+        return [[int(number.replace(",", "")) for number in line.groups()] for line in lines if line]
+
+    (here, everywhere), (here_of_3, everywhere_of_3) = counts(1), counts(3)
+    assert (here, here_of_3) == ([10, 10], [3, 10])
+    assert 0 < everywhere_of_3[0] < everywhere[0] == everywhere[1]
 
 
 @pytest.mark.browser

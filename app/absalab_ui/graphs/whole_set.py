@@ -17,7 +17,6 @@ from absalab_ui import caches, charts, controls, palette
 from absalab_ui.graphs import whole_set_figures as figures
 from absalab_ui.graphs.figures import Drawn
 from absalab_ui.markup import Mark, aspect_mark, literal, marked
-from absalab_ui.state import remember
 
 _MOST_TEXTS = 2000
 
@@ -78,13 +77,12 @@ def _shapes(own: _Measures, source: str) -> None:
         return tenths.index[tenths == tenth]
 
     st.subheader("Sparsity")
-    moved = f" Between two aspects of a sentence, {np.mean(own.changes or 0):.0%} of the weight moves."
     st.markdown(
-        f"**{mean.zeros:.0%}** of the latent weights are exactly 0, against {mean.tree_zeros:.0%} in the tree. "
-        f"A word in effect reads {mean.spread:.0%} of its sentence, against {mean.tree_spread:.0%}."
-        + moved
-        * bool(own.changes)
+        f"**{mean.zeros:.0%}** of the latent weights are exactly 0, and {mean.tree_zeros:.0%} of the tree's. "
+        f"A word in effect reads {mean.spread:.0%} of its sentence; in the tree, {mean.tree_spread:.0%}."
     )
+    if own.changes:
+        st.markdown(f"Between two aspects of a sentence, **{np.mean(own.changes):.0%}** of the weight moves.")
     drawn = figures.shares(table, {LATENT: "zeros", TREE: "tree_zeros"}, "weights that are exactly 0")
     _clickable(drawn, "sparsity", source, own, behind)
     st.subheader("Overlap with the tree")
@@ -155,7 +153,5 @@ def _sentences(aspects: Sequence[tuple[Example, Aspect]], key: str) -> None:
 
 
 def _open(example: Example, aspect: Aspect) -> None:
-    st.session_state["text"] = example.text
-    st.session_state["aspect of"] = example.key
-    remember("aspect", "{}:{}".format(*example.span_of(example.words_in(aspect.span))))
+    controls.share(example.text, example.span_of(example.words_in(aspect.span)))
     st.session_state["graph_view"] = "One aspect"

@@ -39,6 +39,8 @@ def shapes(cases: Sequence[Case], seed: int = 0) -> pd.DataFrame:
                 "zeros": np.mean(latent[others] == 0),
                 "tree_zeros": 1 - tree[others].mean(),
                 "spread": _spread(latent),
+                "aspect_spread": _spread(latent[graphs.aspect]),
+                "row_differences": moved_weight(latent, latent.mean(0)),
                 "tree_spread": _spread(graphs.dependency.weights),
                 "overlap": tree[kept].mean() if kept.any() else np.nan,
                 "chance_overlap": tree[by_lot].mean() if kept.any() else np.nan,
@@ -111,4 +113,4 @@ def _paths(case: Case, random: np.random.Generator) -> Iterator[dict[str, Any]]:
 def _spread(weights: np.ndarray) -> float:
     """The share of the sentence that a word in effect reads: 1 if evenly all of it, 0 if none."""
     effective = weights.sum(1) ** 2 / np.square(weights).sum(1).clip(1e-12)
-    return float(effective.mean() / len(weights))
+    return float(effective.mean() / weights.shape[1])
