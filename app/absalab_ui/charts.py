@@ -7,9 +7,12 @@ import pandas as pd
 import plotly.graph_objects as go
 import streamlit as st
 
+from absalab.analysis.tables import as_latex, as_markdown
 from absalab.data.exports.sheets import formula_safe
 from absalab.runs.run import Run
 from absalab_ui.markup import literal
+
+_QUIET_BUTTON: dict[str, Any] = {"on_click": "ignore", "type": "tertiary", "icon": ":material/download:"}
 
 
 def source(*runs: Run, data: str = "") -> str:
@@ -30,7 +33,7 @@ def show(
     caption: str,
     on_click: Callable[[list[Any]], None] | None = None,
 ) -> None:
-    """`table` is the figure's data. `on_click` gets the clicked mark's `customdata`, before the page reruns."""
+    """`table` is the figure's data. `on_click` gets the mark's `customdata`, before the page reruns."""
 
     def clicked() -> None:
         points = [point for point in st.session_state[key].selection.points if "customdata" in point]
@@ -60,16 +63,14 @@ def show(
 
 
 def download(table: pd.DataFrame, key: str, label: str = "CSV") -> None:
-    st.download_button(
-        label,
-        lambda: as_csv(table),
-        f"{key}.csv",
-        "text/csv",
-        key=f"{key} csv",
-        on_click="ignore",
-        type="tertiary",
-        icon=":material/download:",
-    )
+    st.download_button(label, lambda: as_csv(table), f"{key}.csv", "text/csv", f"{key} csv", **_QUIET_BUTTON)
+
+
+def exports(table: pd.DataFrame, key: str) -> None:
+    """Buttons for the table as Markdown, LaTeX and CSV."""
+    for name, text, suffix in (("Markdown", as_markdown(table), "md"), ("LaTeX", as_latex(table), "tex")):
+        st.download_button(name, text, f"{key}.{suffix}", key=f"{key} {suffix}", **_QUIET_BUTTON)
+    download(table, key)
 
 
 def as_csv(table: pd.DataFrame) -> bytes:

@@ -1,4 +1,4 @@
-"""Users' text, kept as text in each of the three languages that a page speaks: Markdown, HTML and Plotly's."""
+"""Users' text, kept as text in the three languages that a page speaks: Markdown, HTML and Plotly's."""
 
 import html
 import re
@@ -15,7 +15,9 @@ STYLE = """<style>
 .sentence { white-space: pre-wrap; overflow-wrap: anywhere; line-height: 1.7; }
 .sentence.large { font-size: 1.3rem; line-height: 2; }
 .sentence mark { color: inherit; border-radius: 0.2em; padding: 0.1em 0.15em; border-bottom: 2px solid; }
-.sentence mark[data-note]::after { content: attr(data-note); font-size: 0.75em; font-weight: 600; margin-left: 0.35em; }
+.sentence mark[data-note]::after {
+  content: attr(data-note); font-size: 0.75em; font-weight: 600; margin-left: 0.35em;
+}
 .aside { font-size: 0.85rem; opacity: 0.75; }
 </style>"""
 

@@ -92,7 +92,8 @@ def test_the_dashboard_is_private():
 
 def test_browsing_runs_and_data_imports_no_torch():
     script = (
-        "import sys, absalab.cli; from absalab.paths import BUNDLE; from streamlit.testing.v1 import AppTest\n"
+        "import sys, absalab.cli; from absalab.paths import BUNDLE\n"
+        "from streamlit.testing.v1 import AppTest\n"
         "absalab.runs(); absalab.read('sample')\n"
         "for name in ('20_data', '30_gradients', '84_suspect_labels'):\n"
         "    assert not AppTest.from_file(f'{BUNDLE}/pages/{name}.py').run(timeout=120).exception, name\n"

@@ -96,6 +96,6 @@ def test_the_probe_finds_the_one_layer_that_knows():
         known = torch.tensor([[float(e.aspects[0].polarity == "positive")] for e in batch])
         return torch.stack([0 * known, known, 0 * known])
 
-    table = probe_layers(states, TermPolarity(), examples[:40], examples[40:])
+    table = probe_layers(states, TermPolarity(), examples[:40], examples[40:])["layer_probe"]
     assert table.set_index("layer").accuracy.to_dict() == {1: 0.5, 2: 1.0, 3: 0.5}
-    assert probe_layers(states, TermPolarity(), examples, []).empty
+    assert not probe_layers(states, TermPolarity(), examples, [])

@@ -60,7 +60,8 @@ def _show_queue(corpus: Corpus, examples: Sequence[Example], predicted: Sequence
         return
     waiting.sort(key=lambda index: predicted[index].certainty or 0)
     st.caption(
-        f"{len(waiting):,} texts have no labels; the least certain comes first. Mend the model's guess, and save."
+        f"{len(waiting):,} texts have no labels; the least certain comes first. "
+        "Mend the model's guess, and save."
     )
     index = controls.one_page_of(waiting, "queue", 1)[0]
     with st.container(border=True, key="editor"):
@@ -70,7 +71,8 @@ def _show_queue(corpus: Corpus, examples: Sequence[Example], predicted: Sequence
 def _show_next_steps(corpus: Corpus, run: Run) -> None:
     counts = Counter({split: len(Question.TERMS.labelled(corpus.examples(split))) for split in corpus.splits})
     st.caption(
-        f"Texts with labelled aspects: {counts['train']} to train on, {counts['dev']} to select on, {counts['test']} "
+        f"Texts with labelled aspects: {counts['train']} to train on, {counts['dev']} to select on, "
+        f"{counts['test']} "
         "held out. A text's part is fixed by its words, so it never changes."
     )
     with st.container(horizontal=True):

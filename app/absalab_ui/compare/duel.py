@@ -33,9 +33,9 @@ class Duel:
         verdict = "B is better" if gain.low > 0 else "A is better" if gain.high < 0 else "Not distinguishable"
         with st.container(key="verdict"):
             st.markdown(
-                f"**{verdict}** on these {len(self.exam.examples):,} texts: the 95% interval of the difference is "
-                f"{100 * gain.low:+.1f} to {100 * gain.high:+.1f} (paired bootstrap). It leaves out the noise "
-                "between seeds, as each side is one run."
+                f"**{verdict}** on these {len(self.exam.examples):,} texts: the 95% interval of the "
+                f"difference is {100 * gain.low:+.1f} to {100 * gain.high:+.1f} (paired bootstrap). "
+                "It leaves out the noise between seeds, as each side is one run."
             )
         st.caption(literal(source(self.exam.title, *self.sides.values())))
 

@@ -117,13 +117,11 @@ def _show_sentences(corpus: Corpus, split: str, task: str, label: str, key: str 
     st.caption(literal(f"{label} occurs {len(targets):,} times, in {len(found):,} texts of {corpus.name}."))
     with st.container(key=f"{key}-sentences"):
         for index in controls.one_page_of(found, f"{key} {label}", size=5):
+            own = targets[targets.example == index]
+            spans = [examples[index].span_of(range(row.first, row.stop)) for row in own.itertuples()]
             marks = [
-                Mark(
-                    *examples[index].span_of(range(row.first, row.stop)),
-                    palette.colour(label),
-                    _note(row.category),
-                )
-                for row in targets[targets.example == index].itertuples()
+                Mark(span.start, span.end, palette.colour(label), _note(category))
+                for span, category in zip(spans, own.category, strict=True)
             ]
             st.html(marked(examples[index].text, marks))
 

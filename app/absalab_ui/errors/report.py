@@ -36,7 +36,8 @@ class Report:
         score, metric = outcomes.score(self.cases), self.exam.question.metric
         st.subheader(
             f"{metric[0].upper()}{metric[1:]} {100 * score.value:.1f} "
-            f"(95% interval {100 * score.low:.1f} to {100 * score.high:.1f}), on {len(self.exam.examples):,} texts"
+            f"(95% interval {100 * score.low:.1f} to {100 * score.high:.1f}), "
+            f"on {len(self.exam.examples):,} texts"
         )
         left, right = st.columns(2, gap="large")
         with left:

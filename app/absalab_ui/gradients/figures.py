@@ -110,7 +110,7 @@ def shares(table: pd.DataFrame, names: Sequence[str], title: str) -> go.Figure:
 
 
 def planted(counts: pd.DataFrame, bins: int) -> go.Figure:
-    """`counts` has a row a bin, and a column for each kind of label. Each column is drawn as its own shares."""
+    """`counts` has a row a bin, and a column for each kind of label. Each is drawn as its own shares."""
     figure = go.Figure()
     for kind, colour, shape in zip(counts, (palette.MUTED, palette.RIVAL), palette.PATTERNS, strict=False):
         figure.add_bar(

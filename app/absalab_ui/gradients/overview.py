@@ -75,8 +75,9 @@ def show_noise(recording: Recording, side: str) -> None:
     counts = counts.reindex(columns=["true", "planted"], fill_value=0).add_suffix(" labels")
     weights, shares = gradients.mean_weights(cells, "kind"), gradients.shares(cells, "kind").loc["planted"]
     st.markdown(
-        f"Planted labels are **{shares['count']:.1%}** of these {recording.units}. This run gave them a mean weight "
-        f"of **{weights.weight['planted']:.2f}**, and the others {weights.weight.get('true', 0):.2f}. They would get "
+        f"Planted labels are **{shares['count']:.1%}** of these {recording.units}. This run gave them a "
+        f"mean weight of **{weights.weight['planted']:.2f}**, and the others "
+        f"{weights.weight.get('true', 0):.2f}. Of all gradient, they would get "
         + ", ".join(f"**{shares[loss]:.0%}** under {figures.LOSS_NAMES[loss]}" for loss in gradients.LOSSES)
         + "."
     )
@@ -101,16 +102,18 @@ def show_formulas(recording: Recording, chosen_bin: int) -> None:
     divisor = recording.bins if settings["normalise"] == "all" else batch.bin.nunique()
     g = (own.g * own["count"]).sum() / own["count"].sum()
     st.markdown(
-        f"At step {own.step.iloc[0]}, {own['count'].sum()} of the batch's N = {size} {recording.units} were in the bin "
-        f"{figures.bin_name(chosen_bin, recording.bins)}, with a mean g of {g:.3g}. V is the bin's running count "
-        f"(momentum {settings['momentum']}), and M counts {settings['normalise']} bins. The gradient on the gold logit is:"
+        f"At step {own.step.iloc[0]}, {own['count'].sum()} of the batch's N = {size} {recording.units} were "
+        f"in the bin {figures.bin_name(chosen_bin, recording.bins)}, with a mean g of {g:.3g}. V is the "
+        f"bin's running count (momentum {settings['momentum']}), and M counts {settings['normalise']} bins. "
+        "The gradient on the gold logit is:"
     )
     st.latex(
         rf"""\begin{{aligned}}
         \text{{CE}}\quad & g = 1 - p = {g:.3g} \\
         \text{{focal}}\quad & g^\gamma (g - \gamma\, p \log p) = {gradients.focal_gradient(g, gamma):.3g}
             \qquad \gamma = {gamma:g} \\
-        \text{{GHM}}\quad & \frac{{N}}{{M V}}\, g = \frac{{{size}}}{{{divisor} \times {size / divisor / weight:.2f}}}\, g
+        \text{{GHM}}\quad & \frac{{N}}{{M V}}\, g
+            = \frac{{{size}}}{{{divisor} \times {size / divisor / weight:.2f}}}\, g
             = {weight:.3g} \times {g:.3g} = {weight * g:.3g}
         \end{{aligned}}"""
     )

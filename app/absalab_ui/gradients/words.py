@@ -31,7 +31,8 @@ def show_bin(recording: Recording, bin: int, compared: Sequence[Recording]) -> N
     if not all(corpus.available for corpus in corpora(recording.run)) or visits.probe.any():
         st.caption(
             "A run stores no text of its corpus, and that is not on this machine. Shown instead: "
-            "sentences of the model-written sample, which the run scored after each epoch but did not train on."
+            "sentences of the model-written sample, which the run scored after each epoch "
+            "but did not train on."
         )
         controls.is_fetched(*corpora(recording.run))
     if visits.empty:

@@ -11,7 +11,7 @@ from absalab.runs.run import Run
 from absalab.tasks.base import Target
 from absalab.tasks.tagging import Tagging
 from absalab.views.base import View
-from absalab.views.layers import Branches, Transitions
+from absalab.views.layers import PROBE, Branches, Transitions
 from absalab_ui import caches, charts, controls
 from absalab_ui.layers.figures import curves_figure, probe_figure, with_intervals
 from absalab_ui.markup import literal, with_aspects
@@ -49,12 +49,12 @@ def show_branches(run: Run, example: Example, focus: Target, key: str) -> None:
 
 
 def show_probe(runs: Sequence[Run]) -> None:
-    probed = [run for run in runs if run.has_table("layer_probe")]
+    probed = [run for run in runs if run.has_table(PROBE)]
     for run in runs:
         if run not in probed:
             st.info(literal(f"{run.name} has no probe, which needs a finished run with dev sentences."))
     if probed:
-        table = pd.concat(with_intervals(run.table("layer_probe")).assign(run=run.name) for run in probed)
+        table = pd.concat(with_intervals(run.table(PROBE)).assign(run=run.name) for run in probed)
         note = (
             f"Bars are 95% intervals on {table.dev_targets.iloc[0]} dev aspects. " if "low" in table else ""
         )

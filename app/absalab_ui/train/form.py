@@ -11,7 +11,7 @@ from absalab.models.core.recipe import PRESETS
 from absalab.models.core.registry import recipes
 from absalab.runs.store import DEFAULT_RUN, list_runs, open_run
 from absalab.training import jobs
-from absalab.training.plan import Request, configure
+from absalab.training.plan import Request, configure, make_plan
 from absalab_ui import caches, controls
 from absalab_ui.markup import literal
 from absalab_ui.state import IN_URL
@@ -33,7 +33,7 @@ def show_form() -> None:
     preset = fourth.selectbox("Preset", PRESETS, key="preset", **IN_URL)
     st.caption(literal(recipe.summary))
 
-    request = Request(recipe.name, data, parent=parent and parent.name, preset=preset)
+    request = Request(recipe.name, data, parent=parent.name if parent else None, preset=preset)
     defaults = configure(request)[1].model_dump()
     fields, scope = recipe.settings.model_fields, f"{recipe.name} {preset} {request.parent}"
     changes: dict[str, Any] = {}
@@ -79,7 +79,7 @@ def _show_start(request: Request) -> None:
             st.session_state.setdefault("jobs", {})[job.name] = job
         if st.button("Time it here", disabled=not ready, help="Takes a few real steps, and keeps nothing."):
             with st.spinner("Timing a few steps…"):
-                st.write(f"About {_duration(jobs.estimate_seconds(request))} on this machine.")
+                st.write(f"About {jobs.duration(jobs.time_steps(make_plan(request)))} on this machine.")
         elif guess := _guess(request):
             st.write(guess)
     st.code(request.command(), language=None, wrap_lines=True)
@@ -105,10 +105,4 @@ def _guess(request: Request) -> str:
         seconds *= settings.epochs / run.info.settings["epochs"]
     else:
         return ""
-    return literal(f"About {_duration(seconds)}, going by {run.name} ({run.info.hardware}).")
-
-
-def _duration(seconds: float) -> str:
-    if seconds < 100:
-        return f"{max(round(seconds, -1), 10):.0f} seconds"
-    return f"{seconds / 60:.0f} minutes" if seconds < 7200 else f"{seconds / 3600:.1f} hours"
+    return literal(f"About {jobs.duration(seconds)}, going by {run.name} ({run.info.hardware}).")

@@ -1,4 +1,4 @@
-"""95% percentile intervals, from resampling whole sentences. They cover the test set's noise, not the seed's."""
+"""95% percentile intervals, from resampling whole sentences: the test set's noise, not the seed's."""
 
 from collections.abc import Callable
 from typing import NamedTuple
@@ -39,7 +39,7 @@ def _ratio(sums: np.ndarray, column: int) -> np.ndarray:
 def _interval(rows: np.ndarray, statistic: Callable[[np.ndarray], np.ndarray]) -> Estimate:
     if not len(rows):
         return Estimate(np.nan, np.nan, np.nan)
-    # Equal rows are drawn as one multinomial cell, so counts from 100,000 sentences cost no more than from 100.
+    # Equal rows are drawn as one multinomial cell, so 100,000 sentences cost no more than 100.
     kinds, counts = np.unique(rows, axis=0, return_counts=True)
     draws = np.random.default_rng(0).multinomial(len(rows), counts / len(rows), RESAMPLES)
     low, high = np.percentile(statistic(draws @ kinds), [2.5, 97.5])

@@ -51,6 +51,6 @@ KINDS = (
 
 
 def find(kind: Kind, cases: pd.DataFrame, examples: Sequence[Example]) -> tuple[pd.DataFrame, pd.DataFrame]:
-    """The cases that go the paper's way, with A its baseline and B its method, and those that go the other."""
+    """The cases that go the paper's way, with A its baseline and B its method, and those that do not."""
     texts = pd.Series([examples[index] for index in cases.example], index=cases.index, dtype=object)
     return cases[kind.finds(cases, "a", "b", texts)], cases[kind.finds(cases, "b", "a", texts)]

@@ -11,7 +11,7 @@ LOSSES = ("ce", "focal", "ghm")
 
 
 def focal_gradient(g: np.ndarray, gamma: float) -> np.ndarray:
-    """The size of focal loss's gradient on the gold logit. Its factor is not detached, hence the second term."""
+    """The size of focal loss's gradient on the gold logit. The second term is from its factor."""
     return g**gamma * (g - gamma * xlogy(1 - g, 1 - g))
 
 
@@ -55,7 +55,7 @@ def window(last_step: int, percent: int, width: int) -> range:
 
 
 def mean_weights(cells: pd.DataFrame, by: str) -> pd.DataFrame:
-    """For each group, its `count` and its targets' mean `weight` (as trained) and `ghm_weight` (as replayed)."""
+    """For each group, its `count`, and its mean `weight` (as trained) and `ghm_weight` (as replayed)."""
     weights = cells[["weight", "ghm_weight"]].mul(cells["count"], axis=0).groupby(cells[by]).sum()
     counts = cells.groupby(by)["count"].sum()
     return weights.div(counts, axis=0).assign(count=counts)

@@ -1,4 +1,4 @@
-"""Lining another tool's predictions up with the gold texts, which that tool may have re-spaced or re-cased."""
+"""Lining another tool's predictions up with the gold texts, which it may have re-spaced or re-cased."""
 
 from bisect import bisect_left
 from collections.abc import Sequence

@@ -21,7 +21,7 @@ def mentions(examples: Sequence[Example], moved: Mapping[str, str]) -> pd.DataFr
 
 
 def first_groups(terms: set[str]) -> dict[str, str]:
-    """A term joins its singular, or else its last word, where that is a term too: "hotel rooms" joins "room"."""
+    """A term joins its singular, or else its last word, if that is a term too: "hotel rooms", "room"."""
 
     def group(term: str) -> str:
         forms = [term.rpartition(" ")[2], term]

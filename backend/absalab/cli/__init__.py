@@ -4,7 +4,7 @@ import sys
 
 import typer
 
-from absalab.cli import answering, dashboard, data, listing, phrases, training
+from absalab.cli import answering, dashboard, data, listing, phrases, studies, training
 from absalab.errors import AbsaError, first_line
 
 app = typer.Typer(
@@ -22,6 +22,8 @@ app.command()(answering.inspect)
 app.command()(phrases.phrases)
 app.command()(listing.runs)
 app.command()(listing.recipes)
+app.command()(studies.study)
+app.command()(studies.claims)
 app.add_typer(data.app, name="data")
 
 

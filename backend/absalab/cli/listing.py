@@ -22,9 +22,8 @@ def recipes(as_json: AsJson = False) -> None:
 
     found = registry.recipes().values()
     if as_json:
-        print_json([
-            {"name": r.name, "summary": r.summary, "presets": {p: r.configure(p).model_dump() for p in PRESETS}}
-            for r in found
-        ])  # fmt: skip
+        presets = [{preset: recipe.configure(preset).model_dump() for preset in PRESETS} for recipe in found]
+        pairs = zip(found, presets, strict=True)
+        print_json([{"name": r.name, "summary": r.summary, "presets": own} for r, own in pairs])
     else:
         print_table(("name", "summary"), [(recipe.name, recipe.summary) for recipe in found])

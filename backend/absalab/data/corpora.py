@@ -87,6 +87,10 @@ class Corpus:
         """Each file as it is, before any split is drawn from it."""
         return {key: self._file(key) for key in self.files}
 
+    def in_memory(self) -> "Corpus":
+        """A copy that needs neither its files nor its corrections, and so can go to another machine."""
+        return replace(self, corrected=False, _readings=self.readings())
+
     def _path(self, key: str) -> Path:
         file = self.files[key]
         return file if isinstance(file, Path) else downloads.fetch(file)
@@ -108,7 +112,7 @@ def corpus_names() -> list[str]:
 
 
 def open_corpus(name: str | Path, mapping: Mapping | None = None) -> Corpus:
-    """A named corpus, an uploaded data set, or the user's file, or their folder of train.*, dev.* and test.*."""
+    """A named corpus, an upload, the user's file, or their folder of train.*, dev.* and test.*."""
     name = str(name)
     if name.endswith(CORRECTED):
         plain = open_corpus(name.removesuffix(CORRECTED), mapping)

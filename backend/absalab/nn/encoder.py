@@ -1,5 +1,6 @@
 """A pretrained Transformer that reads packed passages and answers in whole words."""
 
+from collections import defaultdict
 from collections.abc import Sequence
 from dataclasses import dataclass, replace
 from functools import partial
@@ -20,7 +21,7 @@ _ASPECT_WORDS = 20
 
 
 class Passage(NamedTuple):
-    """One sequence for the encoder. An aspect is marked where it stands, and repeated as the pair's second half."""
+    """One sequence for the encoder. An aspect is marked in place, and repeated as a pair's second half."""
 
     example: Example
     words: range
@@ -69,22 +70,22 @@ class Encoder(nn.Module):
         return stack.layer
 
     def prepare(self, passages: Sequence[Passage]) -> Pieces:
-        ids, word, owners, segments, positions, firsts, starts = ([] for _ in range(7))  # type: tuple[list[int], ...]
+        columns: dict[str, list[int]] = defaultdict(list)
+        ids, firsts, starts = columns["ids"], columns["firsts"], columns["starts"]
         for passage in passages:
             starts.append(len(ids))
             for pieces, owner, segment in self._spell(passage):
                 in_text = owner >= 0 and segment == 0
-                word += [len(firsts) if in_text else -1] * len(pieces)
+                columns["word"] += [len(firsts) if in_text else -1] * len(pieces)
                 if in_text:
                     firsts.append(len(ids))
                 ids += pieces
-                owners += [owner] * len(pieces)
-                segments += [segment if self._segments > 1 else 0] * len(pieces)
-            positions += range(self._first_position, self._first_position + len(ids) - starts[-1])
+                columns["owners"] += [owner] * len(pieces)
+                columns["segments"] += [segment if self._segments > 1 else 0] * len(pieces)
+            columns["positions"] += range(self._first_position, self._first_position + len(ids) - starts[-1])
         device = self.transformer.device
-        columns = (ids, positions, segments, word, owners, firsts, starts)
         return Pieces(
-            *(torch.as_tensor(np.array(column), device=device) for column in columns),
+            **{name: torch.as_tensor(np.array(column), device=device) for name, column in columns.items()},
             words=Ragged.of([len(passage.words) for passage in passages], device),
             packing=Packing.of(np.diff([*starts, len(ids)]).tolist(), len(ids) + -len(ids) % _BLOCK, device),
         )

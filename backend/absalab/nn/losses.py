@@ -75,7 +75,7 @@ class GHMLoss(CrossEntropy):
 
 
 def gold_log_probability(logits: Tensor, labels: Tensor) -> Tensor:
-    """`[..., targets]` from `logits [..., targets, labels]`, in float32 at least. Negative labels count as 0."""
+    """From `logits [..., targets, labels]`, in float32 at least. Negative labels count as 0."""
     log_probabilities = logits.to(torch.promote_types(logits.dtype, torch.float32)).log_softmax(-1)
     return log_probabilities.gather(-1, labels.clamp(min=0).expand(logits.shape[:-1])[..., None])[..., 0]
 

@@ -1,7 +1,7 @@
 """The recorder's three tables for one task of a run.
 
-targets     a row for each target: `example` (its text's key), `start`, `end`, `category`, the `gold` label that
-            was taught, the `truth` before any planted noise, and `probe` if it was only scored
+targets     a row for each target: `example` (its text's key), `start`, `end`, `category`, the `gold` label
+            that was taught, the `truth` before any planted noise, and `probe` if it was only scored
 visits      a row each time that a target was seen: `target` (its row), `step`, `g`, `predicted`, `weight`
 histograms  a row for each occupied cell: `step`, `gold`, `planted`, `bin` (of 300), `count`, and the means of
             `g` and of `weight`. These count every target, also those that `targets` leaves out.

@@ -20,7 +20,7 @@ INFO, WEIGHTS, LOCK, CANCEL = "run.json", "weights.safetensors", ".writer", ".ca
 
 @dataclass(frozen=True)
 class Run:
-    """A run as it stood when it was read. A damaged one is a run too, so that it can be listed and deleted."""
+    """A run as it stood when it was read. A damaged one counts, so that it can be listed and deleted."""
 
     folder: Path
     info: RunInfo
@@ -74,10 +74,10 @@ class Run:
     def headline(self) -> str:
         """The main test scores, in a few words."""
         return "; ".join(
-            f"{'F1' if 'f1' in scores else 'accuracy'} {100 * scores.get('f1', scores.get('accuracy', 0)):.1f}"
-            f" on {data}"
+            f"{name} {100 * scores[metric]:.1f} on {data}"
             for data, scores in self.info.metrics.items()
-            if data != "dev"
+            for metric, name in {"f1": "F1", "accuracy": "accuracy"}.items()
+            if data != "dev" and metric in scores
         )
 
     def has_task(self, *names: str) -> bool:

@@ -2,6 +2,7 @@
 
 from collections.abc import Mapping
 from datetime import UTC, datetime
+from pathlib import Path
 from time import monotonic, process_time
 from types import TracebackType
 from typing import Any, Self
@@ -21,8 +22,9 @@ from absalab.runs.store import folder_for
 class RunWriter:
     """The run's only writer. As a context it claims the name, and on leaving it records how the run ended."""
 
-    def __init__(self, name: str, info: RunInfo) -> None:
-        self.folder = folder_for(name)
+    def __init__(self, place: str | Path, info: RunInfo) -> None:
+        """`place` is a name among the user's runs, or a folder anywhere."""
+        self.folder = place if isinstance(place, Path) else folder_for(place)
         self.info = info
         self._lock = FileLock(self.folder / LOCK)
 

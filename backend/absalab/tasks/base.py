@@ -12,7 +12,7 @@ UNLABELLED = -1
 
 
 class Target(NamedTuple):
-    """What one row of a model's matrix is about: a word, a term, a node, or with a category the whole text."""
+    """What a row of a model's matrix is about: a word, a term, a node, or with a category the whole text."""
 
     first: int
     stop: int
@@ -70,6 +70,11 @@ class Task(ABC):
         predicted = np.concatenate([answer.labels for answer in answers])
         return class_scores(gold[gold != UNLABELLED], predicted[gold != UNLABELLED])
 
+    def tally(self, example: Example, answer: Answer) -> dict[str, np.ndarray]:
+        """The example's part in each score, `[classes, 2]`: a score is the mean of their ratios of sums."""
+        gold = np.array(self.gold(example), dtype=int)
+        return class_tallies(gold[gold != UNLABELLED], answer.labels[gold != UNLABELLED], len(self.labels))
+
     def labelled_units(self, gold: Sequence[int]) -> list[range]:
         """The groups of targets that planted noise changes together."""
         return [range(index, index + 1) for index, label in enumerate(gold) if label != UNLABELLED]
@@ -79,12 +84,18 @@ class Task(ABC):
         return [(label + int(random.integers(1, len(self.labels)))) % len(self.labels) for label in unit]
 
 
+def class_tallies(gold: np.ndarray, predicted: np.ndarray, classes: int = 0) -> dict[str, np.ndarray]:
+    right = gold == predicted
+    either = np.bincount(np.concatenate([gold, predicted]), minlength=classes)
+    return {
+        "accuracy": np.array([[right.sum(), len(gold)]]),
+        "macro_f1": np.column_stack([2 * np.bincount(gold[right], minlength=len(either)), either]),
+    }
+
+
 def class_scores(gold: np.ndarray, predicted: np.ndarray) -> dict[str, float]:
     """Macro-F1 is the mean over the classes that occur on either side."""
-    f1 = [
-        2
-        * np.sum((gold == label) & (predicted == label))
-        / (np.sum(gold == label) + np.sum(predicted == label))
-        for label in np.union1d(gold, predicted)
-    ]
-    return {"accuracy": float(np.mean(gold == predicted)), "macro_f1": float(np.mean(f1))}
+    return {
+        name: float(np.mean([above / below for above, below in tallies if below]))
+        for name, tallies in class_tallies(gold, predicted).items()
+    }

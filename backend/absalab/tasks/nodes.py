@@ -7,7 +7,7 @@ import numpy as np
 
 from absalab.data.example import POLARITIES, Example, Tree
 from absalab.errors import AbsaError
-from absalab.tasks.base import UNLABELLED, Answer, Target, Task, class_scores
+from absalab.tasks.base import UNLABELLED, Answer, Target, Task, class_scores, class_tallies
 
 GRADES = ("very negative", "negative", "neutral", "positive", "very positive")
 _NEUTRAL = GRADES.index("neutral")
@@ -47,6 +47,9 @@ class NodeSentiment(Task):
             negative, _, positive = polarity_masses(roots[polar]).T
             scores["binary_accuracy"] = float(np.mean((positive > negative) == (gold[polar] > _NEUTRAL)))
         return scores | {"node_accuracy": super().score(examples, answers)["accuracy"]}
+
+    def tally(self, example: Example, answer: Answer) -> dict[str, np.ndarray]:
+        return class_tallies(np.array(self.gold(example)[-1:]), answer.labels[-1:], len(GRADES))
 
 
 def tree_of(example: Example) -> Tree:

@@ -81,15 +81,17 @@ class Tagging(Task):
 
     def score(self, examples: Sequence[Example], answers: Sequence[Answer]) -> dict[str, float]:
         """Micro-averaged, on exact character offsets."""
-        right = found = wanted = 0
-        for example, answer in zip(examples, answers, strict=True):
-            gold, predicted = self._scored(example), self._scored(self.annotate(example, answer))
-            right, found, wanted = right + len(gold & predicted), found + len(predicted), wanted + len(gold)
+        counts = [self._counts(example, answer) for example, answer in zip(examples, answers, strict=True)]
+        right, found, wanted = np.reshape(counts, (-1, 3)).sum(0).tolist()
         return {
             "precision": right / max(found, 1),
             "recall": right / max(wanted, 1),
             "f1": 2 * right / max(found + wanted, 1),
         }
+
+    def tally(self, example: Example, answer: Answer) -> dict[str, np.ndarray]:
+        right, found, wanted = self._counts(example, answer)
+        return {"f1": np.array([[2 * right, found + wanted]])}
 
     def labelled_units(self, gold: Sequence[int]) -> list[range]:
         return self.terms(gold)
@@ -118,6 +120,11 @@ class Tagging(Task):
         mass = in_term.reshape(len(words), len(POLARITIES), -1).sum((0, 2))
         shares = dict(zip(POLARITIES, (mass / mass.sum()).tolist(), strict=True))
         return Aspect(*example.span_of(words), POLARITIES[mass.argmax()], probabilities=shares)
+
+    def _counts(self, example: Example, answer: Answer) -> tuple[int, int, int]:
+        """The terms that are right, found and wanted."""
+        gold, predicted = self._scored(example), self._scored(self.annotate(example, answer))
+        return len(gold & predicted), len(predicted), len(gold)
 
     def _scored(self, example: Example) -> set[tuple[int, int, str | None]]:
         return {(a.start, a.end, a.polarity if self.with_polarity else None) for a in example.aspects}

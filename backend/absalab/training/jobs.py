@@ -8,7 +8,7 @@ from time import perf_counter
 
 from absalab.paths import home
 from absalab.training.loop import Loop
-from absalab.training.plan import Request, configure, make_plan
+from absalab.training.plan import Plan, Request, configure
 
 _WARM_STEPS, _TIMED_STEPS = 2, 4
 
@@ -43,10 +43,9 @@ def start(request: Request) -> Job:
     return Job(name, process, log)
 
 
-def estimate_seconds(request: Request) -> float:
-    """The time for all steps, from a few real ones on this machine."""
-    plan = make_plan(request)
-    loop = Loop(plan.model, plan.splits.train, plan.settings, request.seed)
+def time_steps(plan: Plan) -> float:
+    """The seconds for all steps, from a few real ones on this machine."""
+    loop = Loop(plan.model, plan.splits.train, plan.settings, plan.request.seed)
     times = [perf_counter()]
     for step in loop.steps():
         times.append(perf_counter())
@@ -54,3 +53,9 @@ def estimate_seconds(request: Request) -> float:
             break
     timed = times[-_TIMED_STEPS - 1 :]
     return loop.total * (timed[-1] - timed[0]) / (len(timed) - 1)
+
+
+def duration(seconds: float) -> str:
+    if seconds < 100:
+        return f"{max(round(seconds, -1), 10):.0f} seconds"
+    return f"{seconds / 60:.0f} minutes" if seconds < 7200 else f"{seconds / 3600:.1f} hours"

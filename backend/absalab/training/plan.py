@@ -100,12 +100,13 @@ def configure(request: Request) -> tuple[Recipe[Any], Settings, Run | None]:
     return recipe, recipe.configure(request.preset, {**inherited, **request.settings}), parent
 
 
-def make_plan(request: Request) -> Plan:
+def make_plan(request: Request, corpora: Sequence[Corpus] = ()) -> Plan:
+    """`corpora`, if given, are the request's data, already opened."""
     recipe, settings, parent = configure(request)
     device = choose_device(request.device)
     if not request.data:
         raise AbsaError("Name the data to train on.")
-    corpora = [open_corpus(name, request.mapping) for name in dict.fromkeys(request.data)]
+    corpora = corpora or [open_corpus(name, request.mapping) for name in dict.fromkeys(request.data)]
     seen = set(parent.table("seen").overlap_key) if parent else set()
     splits = _splits(recipe, settings, corpora, seen)
     if not splits.train:

@@ -5,6 +5,7 @@ import platform
 from collections.abc import Callable
 from dataclasses import asdict, replace
 from importlib.metadata import version
+from pathlib import Path
 from time import monotonic
 from typing import Any
 
@@ -30,9 +31,10 @@ _TRAIN_SAMPLE = 200
 _LIBRARIES = ("absalab", "torch", "transformers")
 
 
-def train(plan: Plan, progress: Progress = lambda step, total: None) -> Run:
+def train(plan: Plan, progress: Progress = lambda step, total: None, folder: Path | None = None) -> Run:
+    """The run goes among the user's runs, unless it is given a `folder` of its own."""
     loop = Loop(plan.model, plan.splits.train, plan.settings, plan.request.seed)
-    with RunWriter(plan.request.run_name(), _describe(plan, loop)) as writer:
+    with RunWriter(folder or plan.request.run_name(), _describe(plan, loop)) as writer:
         _Session(plan, loop, writer).run(progress)
     return Run.read(writer.folder)
 
@@ -45,7 +47,7 @@ class _Session:
         self.has_dev = bool(scored_tasks(plan.model, plan.splits.dev))
         self.steps: list[Step] = []
         self.epochs: list[dict[str, Any]] = []
-        self.best: tuple[float, int, dict[str, np.ndarray]] | None = None  # dev score, step, weights
+        self.best: tuple[float, int, dict[str, np.ndarray]] | None = None  # merit, step, weights
 
     def run(self, progress: Progress) -> None:
         state, warnings = self._learn(progress), list(self.writer.info.warnings)
@@ -94,11 +96,13 @@ class _Session:
             on_dev = check(model, self.plan.splits.dev) if self.has_dev else None
         dev_score, dev_loss = (on_dev.score, on_dev.loss) if on_dev else (math.nan, math.nan)
         self.epochs.append({
-            "step": step.step, "epoch": step.epoch, "train_loss": on_train.loss, "train_score": on_train.score,
+            "step": step.step, "epoch": step.epoch,
+            "train_loss": on_train.loss, "train_score": on_train.score,
             "dev_loss": dev_loss, "dev_score": dev_score,
         })  # fmt: skip
-        if self.plan.settings.select == "last" or not self.best or not dev_score < self.best[0]:
-            self.best = dev_score, step.step, trained_weights(model)
+        merit = {"best": dev_score, "lowest_loss": -dev_loss, "last": step.step}[self.plan.settings.select]
+        if not self.best or not merit < self.best[0]:
+            self.best = merit, step.step, trained_weights(model)
 
     def _write_curves(self) -> None:
         self.writer.write_table("steps", pd.DataFrame(self.steps))
@@ -106,7 +110,7 @@ class _Session:
             self.writer.write_table("epochs", pd.DataFrame(self.epochs))
 
     def _measure_as_stored(self) -> str | None:
-        """Score the model that users will load, and return the one label that it gives, if it gives but one."""
+        """Score the model that users will load, and if it gives but one label, return that."""
         model = restore(Run(self.writer.folder, self.writer.info, "finished"), self.plan.model.device)
         splits = self.plan.splits
         scored = ({"dev": splits.dev} if self.has_dev else {}) | splits.tests

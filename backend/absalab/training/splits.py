@@ -18,7 +18,7 @@ class Splits:
     dropped: dict[str, int] = field(default_factory=dict)  # sentences, by reason
 
     def remove_overlap(self, learnt_before: Iterable[int] = ()) -> None:
-        """Test sentences leave train and dev; dev sentences leave train, or leave dev if a parent saw them."""
+        """Test sentences leave train and dev; dev sentences leave train, or dev if a parent saw them."""
         tested = {example.overlap_key for examples in self.tests.values() for example in examples}
         self.dev = self._without(self.dev, tested, "dev_also_in_test")
         self.dev = self._without(self.dev, set(learnt_before), "dev_seen_by_parent")

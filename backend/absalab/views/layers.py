@@ -8,6 +8,8 @@ import numpy as np
 from absalab.views.base import View
 
 Wiring = Literal["top", "parallel", "hierarchical"]  # the top layer alone, P-SUM, H-SUM
+# A run's tables of the probe: a row for each layer, and for each layer and dev sentence.
+PROBE, PROBE_CASES = "layer_probe", "layer_probe_cases"
 
 
 @dataclass(frozen=True)

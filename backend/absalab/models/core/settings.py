@@ -25,7 +25,9 @@ class Training(BaseModel):
     warmup: float = Field(0.1, ge=0, le=1, description="Share of the steps over which the rate rises.")
     schedule: Literal["linear", "constant"] = Field("linear", description="Whether the rate then falls to 0.")
     clip: float = Field(1.0, gt=0, description="Largest norm of a step's gradient.")
-    select: Literal["best", "last"] = Field("best", description="Keep the best epoch on dev, or the last.")
+    select: Literal["best", "lowest_loss", "last"] = Field(
+        "best", description="The epoch to keep: by its score on dev, by its loss on dev, or the last."
+    )
     precision: Literal["auto", "bf16", "float32"] = Field(
         "auto", description="auto: bf16 where it is faster."
     )

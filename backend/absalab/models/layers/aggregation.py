@@ -71,8 +71,7 @@ class Aggregator(Model[Pieces]):
         )
 
     def reports(self, train: Sequence[Example], dev: Sequence[Example]) -> dict[str, pd.DataFrame]:
-        table = probe_layers(self._layer_states, self.tasks[0], train, dev)
-        return {} if table.empty else {"layer_probe": table}
+        return probe_layers(self._layer_states, self.tasks[0], train, dev)
 
     @torch.no_grad()
     def _layer_states(self, examples: Sequence[Example]) -> Tensor:

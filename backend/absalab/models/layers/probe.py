@@ -8,6 +8,7 @@ from torch import Tensor
 
 from absalab.data.example import Example
 from absalab.tasks.base import UNLABELLED, Answer, Task
+from absalab.views.layers import PROBE, PROBE_CASES
 
 States = Callable[[Sequence[Example]], Tensor]  # [layers, targets, width]
 _SENTENCES = 800
@@ -17,8 +18,8 @@ _INVERSE_PENALTY = 0.01  # on standardised states, of which there can be fewer t
 
 def probe_layers(
     states: States, task: Task, train: Sequence[Example], dev: Sequence[Example]
-) -> pd.DataFrame:
-    """A row for each layer: a logistic regression fitted on part of train, and scored on dev."""
+) -> dict[str, pd.DataFrame]:
+    """For each layer a logistic regression, fitted on part of train and scored on dev."""
     from sklearn.linear_model import LogisticRegression
     from sklearn.pipeline import make_pipeline
     from sklearn.preprocessing import StandardScaler
@@ -27,17 +28,18 @@ def probe_layers(
     gold = np.array([label for example in train for label in task.gold(example)])
     labelled = gold != UNLABELLED
     if not dev or len(set(gold[labelled])) < 2:
-        return pd.DataFrame()
+        return {}
     ends = np.cumsum([len(task.targets(example)) for example in dev])
-    rows = []
+    rows, cases = [], []
     for layer, (taught, asked) in enumerate(zip(_read(states, train), _read(states, dev), strict=True), 1):
         probe = make_pipeline(StandardScaler(), LogisticRegression(C=_INVERSE_PENALTY, max_iter=1000))
         probe.fit(taught[labelled], gold[labelled])
         probabilities = np.zeros((len(asked), len(task.labels)))
         probabilities[:, probe.classes_] = probe.predict_proba(asked)
-        scores = task.score(dev, [Answer(own) for own in np.split(probabilities, ends[:-1])])
-        rows.append({"layer": layer, **scores, "dev_targets": len(asked)})
-    return pd.DataFrame(rows)
+        answers = [Answer(own) for own in np.split(probabilities, ends[:-1])]
+        rows.append({"layer": layer, **task.score(dev, answers), "dev_targets": len(asked)})
+        cases += [(layer, *tally[str(task.headline)][0]) for tally in map(task.tally, dev, answers)]
+    return {PROBE: pd.DataFrame(rows), PROBE_CASES: pd.DataFrame(cases, columns=["layer", "right", "of"])}
 
 
 def _read(states: States, examples: Sequence[Example]) -> np.ndarray:

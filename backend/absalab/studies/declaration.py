@@ -1,0 +1,182 @@
+"""A study, as its TOML file declares it: arms to train on each data set, and claims to judge by them."""
+
+import tomllib
+from collections.abc import Iterator
+from functools import cache
+from itertools import product
+from pathlib import Path
+from typing import Annotated, Any, Literal, NamedTuple, Self
+
+from pydantic import BaseModel, BeforeValidator, ConfigDict, Field, ValidationError, model_validator
+
+from absalab.errors import AbsaError, first_line, unknown
+
+_DECLARED = Path(__file__).with_name("declared")
+_MOST_CONFIGURATIONS = 10_000
+
+Value = bool | int | float | str
+Grid = dict[str, Value | Annotated[list[Value], Field(min_length=1)]]  # a list is swept
+Names = Annotated[list[str], BeforeValidator(lambda given: [given] if isinstance(given, str) else given)]
+
+
+class _Declared(BaseModel):
+    model_config = ConfigDict(extra="forbid", frozen=True)
+
+
+class Arm(_Declared):
+    """Any key that is not named here is one of the recipe's settings."""
+
+    model_config = ConfigDict(extra="allow")
+    __pydantic_extra__: Grid
+
+    recipe: str
+    also: Names = []  # further training data
+    quick: Grid = {}  # settings for that preset alone
+    paper: Grid = {}
+    published: dict[str, float] = {}  # by data set
+
+
+class Side(_Declared):
+    """One arm, or several: the one that dev ranks `best` or `worst`, or their `mean`."""
+
+    arms: Names = Field(min_length=1)
+    pick: Literal["best", "worst", "mean"] = "best"
+    measure: str | None = None
+
+    @model_validator(mode="before")
+    @classmethod
+    def _from_names(cls, given: Any) -> Any:
+        return given if isinstance(given, dict) else {"arms": given}
+
+
+class Contrast(_Declared):
+    """A less B. With `a_from` and `b_from`, A's change from the one less B's change from the other."""
+
+    says: str
+    a: Side
+    b: Side
+    a_from: Side | None = None
+    b_from: Side | None = None
+    margin: float | None = Field(None, gt=0)  # the claim is then that A and B are this close
+    decides: bool = True
+    published: dict[str, float] = {}  # by data set
+
+    def terms(self) -> list[tuple[int, Side]]:
+        signed = ((1, self.a), (-1, self.b), (-1, self.a_from), (1, self.b_from))
+        return [(sign, side) for sign, side in signed if side]
+
+
+class Claim(_Declared):
+    says: str
+    contrasts: list[Contrast] = Field(min_length=1)
+
+    @model_validator(mode="after")
+    def _can_be_decided(self) -> Self:
+        if not any(contrast.decides for contrast in self.contrasts):
+            raise ValueError("no contrast decides it")
+        return self
+
+
+class Setup(NamedTuple):
+    """All that is needed to train, but a seed."""
+
+    recipe: str
+    preset: str
+    data: tuple[str, ...]
+    settings: dict[str, Value]
+    test: str
+
+
+class Cell(NamedTuple):
+    """One row of a study's table: an arm, at one point of its grid."""
+
+    arm: str
+    name: str
+    candidates: list[Setup]  # among which dev chooses
+
+
+class Study(_Declared):
+    title: str
+    data: Names = Field(min_length=1)  # each is trained on by itself; claims are judged on the first
+    test: str | None = None  # scored in place of the data's own test split
+    measure: str | None = None  # by default, the task's main score
+    search: Grid = {}  # tried for every arm alike
+    arms: dict[str, Arm] = Field(min_length=1)
+    claims: dict[str, Claim] = {}
+
+    @model_validator(mode="before")
+    @classmethod
+    def _share(cls, given: dict[str, Any]) -> dict[str, Any]:
+        """What `[every]` holds goes into each arm."""
+        given = dict(given)
+        shared, arms = given.pop("every", {}), given.get("arms")
+        if isinstance(shared, dict) and isinstance(arms, dict):
+            given["arms"] = {
+                name: shared | arm if isinstance(arm, dict) else arm for name, arm in arms.items()
+            }
+        return given
+
+    @model_validator(mode="after")
+    def _names_its_own_arms(self) -> Self:
+        cells = [cell for preset in ("quick", "paper") for cell in self.cells(self.data[0], preset)]
+        known = {name for cell in cells for name in (cell.arm, cell.name)}
+        for claim in self.claims:
+            if strangers := self.arms_of(claim) - known:
+                raise unknown("arm", min(strangers), known)
+        return self
+
+    def arms_of(self, claim: str) -> set[str]:
+        terms = [term for contrast in self.claims[claim].contrasts for term in contrast.terms()]
+        return {name for _, side in terms for name in side.arms}
+
+    def cells(self, data: str, preset: str) -> list[Cell]:
+        found = []
+        for name, arm in self.arms.items():
+            grid: Grid = {**(arm.model_extra or {}), **(arm.paper if preset == "paper" else arm.quick)}
+            if both := grid.keys() & self.search.keys():
+                raise AbsaError(f"The arm {name!r} sets {min(both)}, which the search is to choose.")
+            for point in _points(grid):
+                swept = [f"{key}={point[key]}" for key in grid if isinstance(grid[key], list)]
+                candidates = [
+                    Setup(arm.recipe, preset, (data, *arm.also), point | tried, self.test or data)
+                    for tried in _points(self.search)
+                ]
+                found.append(Cell(name, " ".join([name, *swept]), candidates))
+                if len(found) * len(candidates) > _MOST_CONFIGURATIONS:
+                    raise _too_large()
+        return found
+
+
+def read_study(path: Path) -> Study:
+    try:
+        return Study.model_validate({"title": path.stem} | tomllib.loads(path.read_text("utf-8-sig")))
+    except ValidationError as error:
+        fault = error.errors()[0]
+        raise AbsaError(f"{path.name}, {'.'.join(map(str, fault['loc'][:4]))}: {fault['msg']}.") from error
+    except (OSError, ValueError) as error:
+        raise AbsaError(f"Cannot read the study {path.name}: {first_line(error)}") from error
+
+
+@cache
+def studies() -> dict[str, Study]:
+    """Those that ship, in the papers' order: 3_categories.toml is `categories`."""
+    return {path.stem.partition("_")[2]: read_study(path) for path in sorted(_DECLARED.glob("*.toml"))}
+
+
+def claim_homes() -> dict[str, str]:
+    """The study of each of the papers' claims, paper by paper."""
+    homes = {claim: name for name, study in studies().items() for claim in study.claims}
+    papers = list(dict.fromkeys(claim[0] for claim in homes))
+    return dict(sorted(homes.items(), key=lambda home: (papers.index(home[0][0]), home[0])))
+
+
+def _points(grid: Grid) -> Iterator[dict[str, Value]]:
+    axes = [value if isinstance(value, list) else [value] for value in grid.values()]
+    for number, values in enumerate(product(*axes)):
+        if number == _MOST_CONFIGURATIONS:
+            raise _too_large()
+        yield dict(zip(grid, values, strict=True))
+
+
+def _too_large() -> AbsaError:
+    return AbsaError(f"A study may have {_MOST_CONFIGURATIONS:,} combinations of settings at most.")

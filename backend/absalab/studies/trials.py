@@ -1,0 +1,76 @@
+"""A trial is what a study keeps of one run: how it was made, and each test sentence's part in its scores."""
+
+import json
+from collections.abc import Iterable
+from hashlib import blake2b
+from pathlib import Path
+from typing import Any
+
+import numpy as np
+from pydantic import BaseModel, ValidationError
+
+from absalab.paths import home, replacing
+from absalab.studies.declaration import Setup
+
+FORMAT = 1
+SHIPPED = Path(__file__).with_name("results")
+
+Tallies = list[list[list[int | float]]]  # [classes, 2, sentences], as `Task.tally` defines them
+
+
+class Trial(BaseModel):
+    format: int = FORMAT
+    command: str
+    recipe: str
+    preset: str
+    data: tuple[str, ...]
+    seed: int
+    settings: dict[str, Any]
+    changed: list[str]  # the settings that are not the preset's
+    contents: dict[str, str]  # a hash of each data set, the tested ones too
+    state: str  # a collapsed run counts, with the scores that it got
+    hardware: str
+    versions: dict[str, str]
+    seconds: float
+    headline: str
+    dev: float
+    epochs: dict[str, list[float]]
+    measures: dict[str, dict[str, Tallies]]  # by test set, then by name
+
+    def is_of(self, setup: Setup) -> bool:
+        return (
+            (self.recipe, self.preset, self.data) == (setup.recipe, setup.preset, setup.data)
+            and setup.test in self.measures
+            and setup.settings.keys() >= set(self.changed)
+            and setup.settings.items() <= self.settings.items()
+        )
+
+    def tallies(self, test: str, measure: str) -> np.ndarray:
+        return np.array(self.measures[test][measure], dtype=float)
+
+    def save(self) -> None:
+        changes = {key: self.settings[key] for key in self.changed}
+        identity = json.dumps([self.preset, self.data, changes, sorted(self.measures)], sort_keys=True)
+        name = f"{self.recipe}-{blake2b(identity.encode(), digest_size=5).hexdigest()}-{self.seed}.json"
+        own_folder().mkdir(parents=True, exist_ok=True)
+        with replacing(own_folder() / name) as draft:
+            draft.write_text(self.model_dump_json() + "\n", encoding="utf-8")
+
+
+def own_folder() -> Path:
+    return home() / "trials"
+
+
+def read_trials(folder: Path) -> list[Trial]:
+    """The oldest first. One that is damaged, or from a newer release, counts as not run."""
+    found = []
+    for path in sorted(folder.glob("[!.]*.json"), key=lambda path: path.stat().st_mtime_ns):
+        try:
+            found.append(Trial.model_validate_json(path.read_bytes()))
+        except ValidationError:
+            continue
+    return [trial for trial in found if trial.format <= FORMAT]
+
+
+def by_seed(trials: Iterable[Trial], setup: Setup) -> dict[int, Trial]:
+    return {trial.seed: trial for trial in trials if trial.is_of(setup)}
