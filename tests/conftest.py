@@ -1,5 +1,6 @@
 import os
 import shutil
+import sys
 
 import pytest
 from hypothesis import settings
@@ -7,6 +8,7 @@ from playwright.sync_api import sync_playwright
 
 import browser
 import tiny
+from absalab.cli import main
 
 settings.register_profile("seeded", derandomize=True, deadline=None, database=None, max_examples=40)
 settings.load_profile("seeded")
@@ -24,6 +26,20 @@ def home(tmp_path, monkeypatch):
     """A home with no runs but the starters."""
     monkeypatch.setenv("ABSALAB_HOME", str(tmp_path / "home"))
     return tmp_path / "home"
+
+
+@pytest.fixture
+def run(monkeypatch, capsys):
+    """Runs the command; returns its standard output, or the message that it exits with."""
+
+    def run(*arguments):
+        monkeypatch.setattr(sys, "argv", ["absalab", *map(str, arguments)])
+        with pytest.raises(SystemExit) as ended:
+            main()
+        output = capsys.readouterr().out
+        return ended.value.code or output
+
+    return run
 
 
 @pytest.fixture(scope="session")

@@ -13,6 +13,7 @@ from absalab.data.example import Example
 from absalab.data.words import Span
 from absalab.errors import AbsaError
 from absalab.paths import BUNDLE
+from absalab.runs.cautions import cautions
 from absalab.runs.run import Run
 from absalab.runs.store import DEFAULT_RUN, list_runs, open_run
 from absalab.tasks.base import Target
@@ -152,7 +153,7 @@ def one_page_of(items: Sequence[Item], key: str, size: int = 8) -> Sequence[Item
 
 
 def show_cautions(run: Run, *examples: Example) -> None:
-    for caution in caches.predictor(run).cautions(examples):
+    for caution in cautions(run, examples):
         st.warning(literal(caution))
 
 

@@ -22,9 +22,10 @@ class LoadedRun:
         """A record for each text, as `absalab predict --json` prints it."""
         from absalab.data.example import Example
         from absalab.data.jsonl import to_record
+        from absalab.runs.cautions import cautions
 
         examples = [Example.from_text(text) for text in ([texts] if isinstance(texts, str) else texts)]
-        for caution in self._pipeline.predictor.cautions(examples):
+        for caution in cautions(self._pipeline.predictor.run, examples):
             warnings.warn(caution, stacklevel=2)
         return [to_record(example) for example in self._pipeline.analyse(examples)]
 

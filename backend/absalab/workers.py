@@ -1,7 +1,7 @@
-"""Where work is done: in this process, in several, or on a Dask cluster."""
+"""Where work is done: in processes on this machine, or on a Dask cluster."""
 
 import multiprocessing
-from collections.abc import Callable, Iterator
+from collections.abc import Iterator
 from concurrent.futures import BrokenExecutor, Executor, ProcessPoolExecutor
 from contextlib import contextmanager
 
@@ -18,8 +18,7 @@ def open_workers(jobs: int = 1, scheduler: str | None = None) -> Iterator[Execut
 @contextmanager
 def _processes(jobs: int) -> Iterator[Executor]:
     others = set(multiprocessing.active_children())
-    start: Callable[[int], None] | None = _share_threads if jobs > 1 else None
-    pool = ProcessPoolExecutor(jobs, multiprocessing.get_context("spawn"), start, (jobs,))
+    pool = ProcessPoolExecutor(jobs, multiprocessing.get_context("spawn"), _share_threads, (jobs,))
     try:
         yield pool
     except BrokenExecutor as error:

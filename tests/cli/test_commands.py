@@ -6,22 +6,7 @@ import pandas as pd
 import pytest
 
 import absalab
-from absalab.cli import main
 from absalab.cli.dashboard import streamlit_command
-
-
-@pytest.fixture
-def run(monkeypatch, capsys):
-    """Runs the command; returns its standard output, or the message that it exits with."""
-
-    def run(*arguments):
-        monkeypatch.setattr(sys, "argv", ["absalab", *map(str, arguments)])
-        with pytest.raises(SystemExit) as ended:
-            main()
-        output = capsys.readouterr().out
-        return ended.value.code or output
-
-    return run
 
 
 def test_train_then_list_evaluate_predict_and_inspect(run, encoder, home):
@@ -70,6 +55,9 @@ def test_predictions_for_a_spreadsheet_keep_its_columns(run, tmp_path):
         ("evaluate nobody --data sample", "Unknown run 'nobody'"),
         ("inspect analyser Fine --aspect 2:90", "2:90 is not inside the text"),
         ("inspect analyser price --aspect rice", "'rice' is not in the text"),
+        ("study G9", "Unknown study 'G9'"),
+        ("study {folder}/none.toml", "Cannot read the study"),
+        ("study G2 --preset fast --data sample", "Unknown preset"),
         ("app --host 0.0.0.0", "not a loopback address"),
     ],
 )
@@ -95,7 +83,7 @@ def test_browsing_runs_and_data_imports_no_torch():
         "import sys, absalab.cli; from absalab.paths import BUNDLE\n"
         "from streamlit.testing.v1 import AppTest\n"
         "absalab.runs(); absalab.read('sample')\n"
-        "for name in ('20_data', '30_gradients', '84_suspect_labels'):\n"
+        "for name in ('20_data', '30_gradients', '75_claims', '84_suspect_labels'):\n"
         "    assert not AppTest.from_file(f'{BUNDLE}/pages/{name}.py').run(timeout=120).exception, name\n"
         "assert 'torch' not in sys.modules"
     )

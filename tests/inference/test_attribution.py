@@ -28,9 +28,9 @@ SOUP = Target(1, 2)
 pytestmark = pytest.mark.usefixtures("home")
 
 
-def untrained(name, encoder):
+def untrained(name, encoder, **changes):
     recipe = recipes()[name]
-    settings = recipe.configure("quick", {"encoder": encoder})
+    settings = recipe.configure("quick", {"encoder": encoder, **changes})
     vocabulary = recipe.vocabulary(settings, tiny.examples())
     torch.manual_seed(0)
     model = recipe.build(settings, vocabulary)
@@ -58,7 +58,7 @@ def test_every_model_is_explained_and_its_gradients_add_up(encoder, name):
 
 
 def test_both_methods_give_a_linear_model_its_own_terms(encoder):
-    predictor = untrained("asc-bert", encoder)
+    predictor = untrained("asc-bert", encoder, precision="float32")
     model, slope = predictor.model, torch.randn(predictor.model.encoder.width)
 
     def linear(inputs, embeddings):  # the log-odds of the first label are the sum of its pieces' scores

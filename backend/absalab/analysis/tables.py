@@ -16,9 +16,9 @@ def as_text(table: pd.DataFrame) -> pd.DataFrame:
     """Each cell on one line, and numbers to two places."""
 
     def shown(cell: object) -> str:
-        return (
-            "" if pd.isna(cell) else f"{cell:.2f}" if isinstance(cell, float) else " ".join(str(cell).split())
-        )
+        if isinstance(cell, float):
+            return "" if pd.isna(cell) else f"{cell:.2f}"
+        return " ".join(str(cell).split())
 
     return table.astype(object).map(shown).rename(columns=shown)
 

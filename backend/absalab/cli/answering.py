@@ -2,14 +2,14 @@
 
 import json
 from collections.abc import Iterable, Iterator
-from itertools import islice
+from itertools import chain, islice
 from pathlib import Path
-from typing import TYPE_CHECKING, Annotated
+from typing import Annotated
 
 import typer
 
 from absalab.cli.data import ColumnOption, LabelOption, show_receipt
-from absalab.cli.output import AsJson, Device, note, print_json, print_table, progress_bar
+from absalab.cli.output import AsJson, Device, Scheduler, note, print_json, print_table, progress_bar
 from absalab.data.brackets import format_brackets
 from absalab.data.corpora import open_corpus
 from absalab.data.example import Example
@@ -19,9 +19,9 @@ from absalab.data.readers import stream_file
 from absalab.data.receipt import Receipt
 from absalab.data.writers import format_of, write_file
 from absalab.errors import AbsaError
-
-if TYPE_CHECKING:
-    from absalab.inference.pipeline import Pipeline
+from absalab.runs.cautions import cautions
+from absalab.runs.run import Run
+from absalab.runs.store import DEFAULT_RUN, open_run
 
 Extractor = Annotated[str | None, typer.Option(help="The run that finds aspects for one that cannot.")]
 _CHUNK = 512  # texts held in memory at once
@@ -35,6 +35,7 @@ def predict(
     as_json: AsJson = False,
     out: Annotated[Path | None, typer.Option(help="Write here, in the format of the name's ending.")] = None,
     device: Device = None,
+    scheduler: Scheduler = None,
     column: ColumnOption = None,
     label: LabelOption = None,
 ) -> None:
@@ -49,9 +50,9 @@ def predict(
     if file:
         examples, receipt = stream_file(file, Mapping.from_options(column, label))
 
-    from absalab.inference.pipeline import Pipeline
-
-    predicted = _analyse(Pipeline.load(run, extractor, device), examples, receipt)
+    stored = open_run(run or DEFAULT_RUN)
+    chunks = _chunks(examples, stored, receipt)
+    predicted = chain.from_iterable(_analyse(chunks, stored, extractor, device, scheduler))
     if out:
         for loss in write_file(predicted, out, format):
             note(loss)
@@ -73,7 +74,6 @@ def evaluate(
 ) -> None:
     """Score a run on labelled data."""
     from absalab.inference.predictor import Predictor
-    from absalab.runs.store import open_run
 
     stored, corpus = open_run(run), open_corpus(data, Mapping.from_options(column, label))
     examples = corpus.for_scoring(split)
@@ -83,7 +83,7 @@ def evaluate(
     seen = set(stored.table("seen").overlap_key)
     if leaked := sum(example.overlap_key in seen for example in examples):
         note(f"The run was trained on {leaked} of these {len(examples)} sentences.")
-    for caution in predictor.cautions(examples):
+    for caution in cautions(stored, examples):
         note(caution)
     if as_json:
         print_json(metrics)
@@ -107,18 +107,36 @@ def inspect(
     print(json.dumps(views, ensure_ascii=False, indent=None if as_json else 1))
 
 
-def _analyse(pipeline: "Pipeline", examples: Iterable[Example], receipt: Receipt | None) -> Iterator[Example]:
+def _chunks(examples: Iterable[Example], run: Run, receipt: Receipt | None) -> Iterator[list[Example]]:
     remaining = iter(examples)
     said: set[str] = set()
     with progress_bar() as bar:
         task = bar.add_task("Reading", total=None)
         while chunk := list(islice(remaining, _CHUNK)):
-            for caution in set(pipeline.predictor.cautions(chunk)) - said:
+            for caution in set(cautions(run, chunk)) - said:
                 note(caution)
                 said.add(caution)
-            yield from pipeline.analyse(chunk)
+            yield chunk
             if receipt:
                 bar.update(task, completed=receipt.position, total=receipt.length)
+
+
+def _analyse(
+    chunks: Iterable[list[Example]],
+    run: Run,
+    extractor: str | None,
+    device: str | None,
+    scheduler: str | None,
+) -> Iterator[list[Example]]:
+    from absalab.inference.pipeline import Pipeline
+    from absalab.inference.remote import analyse_on
+    from absalab.workers import open_workers
+
+    if scheduler:
+        with open_workers(scheduler=scheduler) as workers:
+            yield from analyse_on(workers, chunks, run, open_run(extractor or DEFAULT_RUN), device)
+    else:
+        yield from map(Pipeline.load(run.name, extractor, device).analyse, chunks)
 
 
 def _in_words(example: Example) -> str:

@@ -13,6 +13,7 @@ from absalab.data.mapping import Mapping
 from absalab.data.phrases import TEACHER, THRESHOLD, for_export, sentences_to_teach
 from absalab.data.writers import format_of, write_file
 from absalab.errors import AbsaError
+from absalab.runs.cautions import cautions
 
 
 def phrases(
@@ -42,6 +43,6 @@ def phrases(
     else:
         print(*map(to_line, labelled), sep="\n")
     show_receipt(next(iter(corpus.readings().values())).receipt)
-    for caution in predictor.cautions(sentences):
+    for caution in cautions(predictor.run, sentences):
         note(caution)
     note(f"{len(sentences):,} sentences and {len(labelled) - len(sentences):,} phrases.")

@@ -51,10 +51,8 @@ def study(
     setups = [setup for part in parts for one in part.columns(data) for setup in part.setups(one, preset)]
     orders, failed = running.outstanding(setups, seeds, device), 0
     if orders:
-        seconds = running.estimate_seconds(orders)
-        note(
-            f"Runs to train: {len(orders)}. One at a time, on this machine, that is about {duration(seconds)}."
-        )
+        time = duration(running.estimate_seconds(orders))
+        note(f"Runs to train: {len(orders)}. One at a time, on this machine, that is about {time}.")
     else:
         note("Every run has been trained already.")
     if estimate:
@@ -79,7 +77,7 @@ def claims(as_json: AsJson = False) -> None:
     if as_json:
         print_json([report.summary() for report in reports])
     else:
-        _print_frame(table(reports))
+        _print_frame(table(reports).drop(columns=["by_seed", "encoder"]))
 
 
 def _parts(name: str) -> list[_Part]:
@@ -107,7 +105,7 @@ def _print_findings(part: _Part, data: str, preset: str) -> None:
         _print_frame(Findings(part.study, data, preset, trials).table())
     if names := [part.claim] if part.claim else list(part.study.claims):
         reports = [claims.report(part.study, name, {claims.OWN: trials}, data, preset) for name in names]
-        _print_frame(claims.table(reports).drop(columns=["data", "preset"]))
+        _print_frame(claims.table(reports, False).drop(columns=["by_seed", "data", "preset"]))
 
 
 def _print_frame(frame: "pd.DataFrame") -> None:

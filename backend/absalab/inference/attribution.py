@@ -35,20 +35,17 @@ def integrated_gradients(
     text, blank = question.embeddings[None], _blank(question)
     change = _change(question, log_odds)
     for steps in STEPS:
-        with _differentiable_rnns(text.device):
-            by_unit, error = IntegratedGradients(log_odds).attribute(
-                text,
-                blank,
-                n_steps=steps,
-                internal_batch_size=_copies(question),
-                return_convergence_delta=True,
+        with _differentiable_rnns(text.device), predictor.fast_precision():
+            by_unit = IntegratedGradients(log_odds).attribute(
+                text, blank, n_steps=steps, internal_batch_size=_copies(question)
             )
-        if abs(error.item()) <= TOLERANCE * max(abs(change), 1):
+        error = by_unit.sum().item() - change  # `change` is in float32, so this covers bf16's rounding too
+        if abs(error) <= TOLERANCE * max(abs(change), 1):
             break
     weights = (question.spells @ by_unit[0].sum(-1).float()).numpy(force=True)
     return Attribution(
         "Integrated gradients", question.words, weights, True,
-        label=label, change=change, error=error.item(), steps=steps,
+        label=label, change=change, error=error, steps=steps,
     )  # fmt: skip
 
 

@@ -6,12 +6,11 @@ from dataclasses import replace
 import torch
 
 from absalab.data.example import Aspect, Category, Example
-from absalab.data.words import mostly_latin
 from absalab.errors import AbsaError
 from absalab.models.core import answers
 from absalab.models.core.registry import find_recipe
 from absalab.models.core.weights import restore
-from absalab.nn.devices import choose_device
+from absalab.nn.devices import choose_device, gains_from_bf16
 from absalab.runs.run import Run
 from absalab.tasks.base import Target
 from absalab.tasks.polarity import CategoryPolarity, TermPolarity
@@ -28,6 +27,12 @@ class Predictor:
         self.enrich = find_recipe(run.info.recipe).enrich
         self.finds_terms = run.has_task(Tagging.name)
         self.judges_terms = run.has_task(TermPolarity.name)
+
+    def fast_precision(self) -> torch.autocast:
+        """bf16 where the run's settings allow it and this machine gains by it. It holds for one thread."""
+        device = self.model.device
+        allowed = self.run.info.settings["precision"] != "float32" and gains_from_bf16(device)
+        return torch.autocast(device.type, torch.bfloat16, enabled=allowed)
 
     def answer(self, examples: Sequence[Example]) -> list[answers.Answers]:
         return answers.answer(self.model, self.enrich(examples))
@@ -54,16 +59,3 @@ class Predictor:
     @torch.no_grad()
     def views(self, example: Example, focus: Target) -> list[View]:
         return self.model.views(self.focused(example, focus), focus)
-
-    def cautions(self, examples: Sequence[Example]) -> list[str]:
-        """What a user should know before trusting this run's answers on these texts."""
-        cautions = list(self.run.info.warnings) if self.run.state == "collapsed" else []
-        if self.run.info.english and not all(mostly_latin(example.text) for example in examples):
-            cautions.append(
-                f"Run {self.run.name!r} is English-only, and some of this text is in another script."
-            )
-        only_categories = self.run.has_task(CategoryPolarity.name) and not self.judges_terms
-        if only_categories and not any(example.categories for example in examples):
-            known = ", ".join(self.run.info.vocabulary["categories"])
-            cautions.append(f"Run {self.run.name!r} judges only the categories that it is given: {known}.")
-        return cautions

@@ -51,7 +51,7 @@ class Question:
     def log_probabilities(self, embeddings: Tensor) -> Tensor:
         """`[copies, labels]` from `[copies, units, width]`."""
         scores = self._model(self._inputs(len(embeddings)), embeddings.flatten(0, 1))[self._task.name]
-        rows = scores.logits.unflatten(0, (len(embeddings), -1))[:, self._rows].log_softmax(-1)
+        rows = scores.logits.unflatten(0, (len(embeddings), -1))[:, self._rows].float().log_softmax(-1)
         return torch.stack([rows[..., own].logsumexp((1, 2)) for own in self._columns], 1).log_softmax(1)
 
     @torch.no_grad()

@@ -67,22 +67,24 @@ def all_reports(sources: Sources) -> list[Report]:
     return [report(studies()[study], claim, sources) for claim, study in claim_homes().items()]
 
 
-def table(reports: Sequence[Report]) -> pd.DataFrame:
-    """A row for each contrast that decides a claim."""
+def table(reports: Sequence[Report], deciding_only: bool = True) -> pd.DataFrame:
+    """A row for each contrast."""
     return pd.DataFrame(
         {
             "claim": one.name,
             "contrast": contrast["says"],
             "paper": contrast["published"],
             **{name: contrast.get(name) for name in ("ours", "low", "high", "detectable")},
-            "seeds": len(contrast.get("by_seed", ())),
-            "verdict": one.verdict,
+            "verdict": contrast["verdict"],
+            "seeds": len(contrast.get("by_seed", {})),
+            "by_seed": list(contrast.get("by_seed", {}).values()),
             "data": one.findings.data,
             "preset": one.findings.preset,
+            "encoder": ", ".join(one.encoders),
         }
         for one in reports
         for contrast in one.summary()["contrasts"]
-        if contrast["decides"]
+        if contrast["decides"] or not deciding_only
     ).astype(dict.fromkeys(["paper", "ours", "low", "high", "detectable"], float))
 
 

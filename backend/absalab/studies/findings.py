@@ -68,9 +68,6 @@ class Findings:
     def judge(self, claim: str) -> list[Judgement]:
         return [self._judge(contrast) for contrast in self.study.claims[claim].contrasts]
 
-    def verdict(self, claim: str) -> Verdict:
-        return contrasts.together([one.verdict for one in self.judge(claim) if one.contrast.decides])
-
     def _judge(self, contrast: Contrast) -> Judgement:
         sides = [(sign, side, self._cells_of(side)) for sign, side in contrast.terms()]
         shared = _shared([seeds for _, _, cells in sides for seeds in cells.values()])

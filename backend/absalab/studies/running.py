@@ -7,12 +7,15 @@ from typing import Any
 
 from absalab.data.corpora import Corpus, open_corpus
 from absalab.errors import AbsaError
+from absalab.models.core.settings import Training
 from absalab.nn.devices import choose_device, describe
 from absalab.studies.declaration import Setup
 from absalab.studies.measuring import Order, carry_out, contents
 from absalab.studies.trials import SHIPPED, Trial, own_folder, read_trials
 from absalab.training.jobs import time_steps
 from absalab.training.plan import configure
+
+_FREE = Training.model_fields.keys() - {"steps", "epochs", "batch", "precision"}  # these cost no time
 
 
 def outstanding(setups: Iterable[Setup], seeds: int, device: str | None = None) -> list[Order]:
@@ -27,7 +30,8 @@ def outstanding(setups: Iterable[Setup], seeds: int, device: str | None = None) 
 
     for setup in setups:
         names = (*setup.data, setup.test)
-        corpora, hashes = ({name: opened(name)[part] for name in names} for part in (0, 1))
+        corpora = {name: opened(name)[0] for name in names}
+        hashes = {name: opened(name)[1] for name in names}
         settings = _settings(setup)
         have = {
             trial.seed
@@ -47,11 +51,11 @@ def estimate_seconds(orders: Sequence[Order]) -> float:
     known = [*read_trials(SHIPPED), *read_trials(own_folder())]
     seconds: dict[str, float] = {}
     for order in orders:
-        if (key := repr(order.setup)) not in seconds:
+        if (key := _cost_key(order.setup)) not in seconds:
             hardware = describe(choose_device(order.device))
             alike = [t.seconds for t in known if t.is_of(order.setup) and t.hardware.startswith(hardware)]
             seconds[key] = alike[-1] if alike else time_steps(order.plan())
-    return sum(seconds[repr(order.setup)] for order in orders)
+    return sum(seconds[_cost_key(order.setup)] for order in orders)
 
 
 def run(orders: Sequence[Order], workers: Executor) -> Iterator[Trial | AbsaError]:
@@ -63,6 +67,10 @@ def run(orders: Sequence[Order], workers: Executor) -> Iterator[Trial | AbsaErro
             yield error
         else:
             yield trial
+
+
+def _cost_key(setup: Setup) -> str:
+    return repr(setup._replace(settings={k: v for k, v in setup.settings.items() if k not in _FREE}))
 
 
 def _settings(setup: Setup) -> dict[str, Any]:

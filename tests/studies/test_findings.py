@@ -1,0 +1,106 @@
+"""Declarations, and what is concluded from trials that are made up here."""
+
+import numpy as np
+import pytest
+
+from absalab.errors import AbsaError
+from absalab.studies import claims
+from absalab.studies.declaration import claim_homes, read_study, studies
+from absalab.studies.findings import Findings
+from absalab.studies.running import _settings
+from absalab.studies.trials import SHIPPED, Trial, own_folder, read_trials
+
+STUDY = """
+data = "sample"
+every = { recipe = "lstm" }
+search = { lr = [0.1, 0.2] }
+arms = { plain = {}, wide = { hidden = [4, 8] } }
+claims.X = { says = "Width helps.", contrasts = [{ says = "wide less plain", a = "wide", b = "plain" }] }
+"""
+
+
+@pytest.fixture
+def declare(tmp_path):
+    def declare(text=STUDY):
+        (tmp_path / "mine.toml").write_text(text)
+        return read_study(tmp_path / "mine.toml")
+
+    return declare
+
+
+def trials(dev, test, seeds=range(3), **settings):
+    right = (np.arange(1000) < 1000 * test).astype(int).tolist()
+    return [
+        Trial(
+            command="", recipe="lstm", preset="quick", data=("sample",), seed=seed, changed=list(settings),
+            settings={"hidden": 128, "encoder": "e"} | settings, contents={"sample": "x"}, state="finished",
+            hardware="", versions={}, seconds=1, headline="accuracy", dev=dev, epochs={},
+            measures={"sample": {"accuracy": [[right, [1] * 1000]]}},
+        )
+        for seed in seeds
+    ]  # fmt: skip
+
+
+def grid(seeds=range(3)):
+    """Dev and test disagree throughout."""
+    return [
+        *trials(0.5, 0.9, seeds, lr=0.1), *trials(0.6, 0.6, seeds, lr=0.2),
+        *trials(0.8, 0.7, seeds, lr=0.1, hidden=4), *trials(0.7, 0.95, seeds, lr=0.2, hidden=4),
+        *trials(0.1, 0.99, seeds, lr=0.1, hidden=8), *trials(0.2, 0.98, seeds, lr=0.2, hidden=8),
+    ]  # fmt: skip
+
+
+def test_dev_chooses_each_arms_setting_and_each_sides_arm(declare):
+    findings = Findings(declare(), "sample", "quick", grid())
+    assert findings.table()[["arm", "chosen"]].to_numpy().tolist() == [
+        ["plain", "lr=0.2"], ["wide hidden=4", "lr=0.1"], ["wide hidden=8", "lr=0.2"],
+    ]  # fmt: skip
+    (found,) = findings.judge("X")
+    assert (found.compared, found.verdict) == ("wide hidden=4 − plain", "supported")
+    assert found.effect.value == pytest.approx(10)
+
+
+def test_only_seeds_that_every_arm_has_count(declare):
+    (found,) = Findings(declare(), "sample", "quick", grid(range(4))[1:]).judge("X")
+    assert found.seeds == [1, 2, 3]
+    assert Findings(declare(), "sample", "quick", grid()[1:]).judge("X")[0].verdict == "not run"
+
+
+def test_the_users_runs_replace_ours_only_once_they_are_enough(declare):
+    for own, source in ((grid(range(2)), claims.OURS), (grid(), claims.OWN)):
+        assert claims.report(declare(), "X", {claims.OWN: own, claims.OURS: grid()}).source == source
+
+
+def test_a_damaged_trial_hides_no_other(home):
+    for trial in trials(0.5, 0.5, lr=0.1):
+        trial.save()
+    min(own_folder().iterdir()).write_text("{")
+    assert sorted(trial.seed for trial in read_trials(own_folder())) == [1, 2]
+
+
+@pytest.mark.parametrize(
+    ("old", "new", "cause"),
+    [
+        ('a = "wide"', 'a = "wde"', "Unknown arm 'wde'"),
+        ("data =", "date =", "mine.toml, data: Field required"),
+        ("[4, 8]", "[]", "arms.wide.hidden"),
+        ("[4, 8]", "[4, 8", "Cannot read the study mine.toml"),
+        ("plain = {}", "plain = { lr = 1 }", "sets lr, which the search is to choose"),
+        ("[4, 8]", f"{[*range(200)]}, batch = {[*range(200)]}", "10,000 combinations"),
+    ],
+)
+def test_a_faulty_study_is_refused_with_its_cause(declare, old, new, cause):
+    with pytest.raises(AbsaError, match=cause):
+        declare(STUDY.replace(old, new))
+
+
+def test_the_shipped_studies_are_valid_in_both_presets_and_hold_the_21_claims():
+    for study in studies().values():
+        for cell in (*study.cells(study.data[0], "quick"), *study.cells(study.data[0], "paper")):
+            assert _settings(cell.candidates[0]).items() >= cell.candidates[0].settings.items()
+    counts = {"G": 6, "L": 3, "M": 3, "K": 5, "T": 4}
+    assert list(claim_homes()) == [f"{paper}{n + 1}" for paper, count in counts.items() for n in range(count)]
+
+
+def test_every_shipped_trial_opens():
+    assert len(read_trials(SHIPPED)) == len(list(SHIPPED.glob("*.json"))) > 0

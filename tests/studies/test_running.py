@@ -1,0 +1,100 @@
+"""Real studies of a tiny model: here, and on a Dask cluster that shares no folder with us."""
+
+import json
+import os
+import signal
+import time
+from concurrent.futures import ThreadPoolExecutor
+
+import pytest
+from distributed import Client, LocalCluster
+
+import absalab
+from absalab.analysis.contrasts import score
+from absalab.data.corpora import open_corpus
+from absalab.data.writers import write_file
+from absalab.studies import running
+from absalab.studies.declaration import Setup
+from absalab.studies.trials import own_folder, read_trials
+
+
+@pytest.fixture
+def reviews(tmp_path):
+    write_file(open_corpus("sample").examples("train")[:150], tmp_path / "reviews.jsonl", "jsonl")
+    return tmp_path / "reviews.jsonl"
+
+
+@pytest.fixture
+def study(tmp_path, encoder, reviews):
+    (tmp_path / "mine.toml").write_text(f"""
+        data = "{reviews}"
+        every = {{ recipe = "td-lstm", encoder = "{encoder}", steps = 8, hidden = 8 }}
+        arms = {{ ce = {{}}, ghm = {{ loss = "ghm" }} }}
+        claims.X = {{ says = "GHM helps.", contrasts = [{{ says = "GHM less CE", a = "ghm", b = "ce" }}] }}
+    """)
+    return tmp_path / "mine.toml"
+
+
+def test_a_trial_holds_its_runs_scores_and_is_reused_until_its_data_changes(home, encoder, reviews):
+    def setup(**more):
+        settings = {"encoder": encoder, "steps": 8, **more}
+        return Setup("td-lstm", "quick", (str(reviews),), settings, str(reviews))
+
+    orders = running.outstanding([setup(), setup(loss="ce")], seeds=1)
+    assert running.estimate_seconds(orders) > 0
+    with ThreadPoolExecutor(1) as workers:
+        (trial,) = running.run(orders, workers)
+    same = absalab.train("td-lstm", reviews, **setup().settings).evaluate(reviews, "test")
+    assert {name: score(trial.tallies(str(reviews), name)) for name in same} == pytest.approx(same)
+    assert [order.seed for order in running.outstanding([setup(loss="ce")], seeds=2)] == [1]
+    reviews.write_text(reviews.read_text().replace('"negative"', '"positive"', 1))
+    assert [order.seed for order in running.outstanding([setup()], seeds=2)] == [0, 1]
+
+
+def test_a_study_goes_on_where_it_stopped(run, home, study):
+    assert "not run" in run("study", study, "--seeds", "1", "--jobs", "2")
+    first = {path: path.stat().st_mtime_ns for path in own_folder().iterdir()}
+    assert "not run" not in run("study", study)
+    assert {path: path.stat().st_mtime_ns for path in first} == first
+    assert (len(first), len(read_trials(own_folder()))) == (2, 6)
+
+
+def test_a_cluster_trains_and_predicts_though_a_worker_is_killed(run, home, study, reviews, tmp_path):
+    elsewhere = {"ABSALAB_HOME": str(tmp_path / "elsewhere"), "OMP_NUM_THREADS": "1"}
+    options = {"threads_per_worker": 1, "host": "127.0.0.1", "dashboard_address": None, "env": elsewhere}
+    with (
+        LocalCluster(n_workers=2, **options) as cluster,
+        Client(cluster, set_as_default=False) as client,
+        ThreadPoolExecutor(1) as thread,
+    ):
+        processes = client.run(os.getpid)
+
+        def kill_a_busy_worker():
+            for _ in range(1200):
+                if busy := [worker for worker, tasks in client.processing().items() if tasks]:
+                    reviews.rename(tmp_path / "moved.jsonl")
+                    os.kill(processes[busy[0]], signal.SIGKILL)
+                    return processes[busy[0]]
+                time.sleep(0.1)
+            pytest.fail("No worker was given a task.")
+
+        killed = thread.submit(kill_a_busy_worker)
+        assert "not run" not in run("study", study, "--scheduler", cluster.scheduler_address)
+        assert killed.result() not in client.run(os.getpid).values()
+        assert len(read_trials(own_folder())) == 6
+
+        (texts := tmp_path / "texts.txt").write_text("".join(f"Room {n} was dirty.\n" for n in range(600)))
+        remote, local = (
+            [json.loads(line) for line in run("predict", "--file", texts, "--json", *flags).splitlines()]
+            for flags in (["--scheduler", cluster.scheduler_address], [])
+        )
+    assert [record["text"] for record in remote] == texts.read_text().splitlines()
+    for theirs, ours in zip(remote, local, strict=True):
+        assert [a["term"] for a in theirs["aspects"]] == [a["term"] for a in ours["aspects"]]
+
+
+def test_the_claims_are_listed_with_their_verdicts(run, home):
+    listed = {claim["name"]: claim for claim in json.loads(run("claims", "--json"))}
+    (contrast,) = listed["G2"]["contrasts"]
+    assert (len(listed), contrast["published"], listed["G2"]["source"]) == (21, 3.14, "shipped results")
+    assert contrast["low"] < sum(contrast["by_seed"].values()) / len(contrast["by_seed"]) < contrast["high"]
