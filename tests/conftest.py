@@ -68,3 +68,11 @@ def page(chromium):
     with chromium.new_context(viewport={"width": 1280, "height": 720}) as context:
         context.set_default_timeout(browser.PATIENCE)
         yield context.new_page()
+
+
+@pytest.hookimpl(tryfirst=True)
+def pytest_collection_modifyitems(items):
+    """The tests in the browser share a process, and so one dashboard."""
+    for item in items:
+        if item.get_closest_marker("browser"):
+            item.add_marker(pytest.mark.xdist_group("browser"))

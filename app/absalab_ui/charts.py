@@ -18,8 +18,9 @@ _QUIET_BUTTON: dict[str, Any] = {"on_click": "ignore", "type": "tertiary", "icon
 def source(*runs: Run, data: str = "") -> str:
     """Names the runs, data and encoders behind a figure."""
     described = [
-        f"{run.name} ({', '.join(filter(None, [run.info.recipe, *run.info.data, run.info.encoder]))})"
+        f"{run.name} ({', '.join(fact for fact in facts if fact and fact != run.name)})"
         for run in runs
+        for facts in [(run.info.recipe, *run.info.data, run.info.encoder.rpartition("/")[2])]
     ]
     return " ".join(
         filter(None, [f"Run: {'; '.join(described)}." if runs else "", data and f"Data: {data}."])

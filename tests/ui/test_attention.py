@@ -37,11 +37,11 @@ def test_a_clicked_word_is_struck_out_and_a_clicked_head_opens(page, site):
     expect(page.locator(".sentence").first).to_have_text(text)
     expect(page.get_by_text("convergence error").first).to_be_visible()
     click_mark(page, keyed(page, "explanation-1").locator(".barlayer .point").nth(6))
-    expect(page.locator("del")).to_have_text("awful")
+    expect(page.locator("del").last).to_have_text("awful")
     expect(page.get_by_text("negative goes from").first).to_be_visible()
 
     click_mark(page, keyed(page, "heads").locator(".scatterlayer .point").nth(15))
     expect(page.get_by_text("Layer 2, head 2.")).to_be_visible()
     visit(page, page.url)
-    expect(page.locator("del")).to_have_text("awful")
+    expect(page.locator("del").last).to_have_text("awful")
     expect(page.get_by_text("Layer 2, head 2.")).to_be_visible()

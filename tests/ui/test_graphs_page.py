@@ -129,5 +129,6 @@ def test_a_clicked_edge_of_ones_own_parse_shows_its_distribution_and_can_be_cut(
     expect(keyed(page, "hardkuma")).to_contain_text("exactly 0")
     page.get_by_role("button", name="Cut from tree").click()
     expect(keyed(page, "outcome")).to_contain_text("→")
+    settle(page)
     expect(keyed(page, "graphs").locator(".legend")).to_contain_text("cut")
     assert f"edits=cut-tree-{first}-{second}" in page.url

@@ -10,7 +10,7 @@ from absalab.data.example import POLARITIES, Aspect, Example
 from absalab.runs.run import Run
 from absalab.runs.store import DEFAULT_RUN, open_run
 from absalab_ui import caches, charts, controls, palette
-from absalab_ui.markup import literal
+from absalab_ui.markup import Mark, literal, marked
 from absalab_ui.measuring import said
 
 
@@ -36,6 +36,8 @@ def show_sentence(run: Run) -> None:
     with st.container(border=True, key="original"):
         text, verdict = st.columns([3, 2], gap="medium", vertical_alignment="center")
         text.markdown("**As written**")
+        start, end = example.span_of(aspect)
+        text.html(marked(example.text, [Mark(start, end, palette.colour(answer.polarity))]))
         with verdict:
             _show_verdict(str(truth), answer)
     for variant in variants(example, aspect, others, str(truth)):
