@@ -1,21 +1,26 @@
-"""The dashboard's entry. Each script in pages/ is a page: 30_gradients.py is /gradients."""
+"""The dashboard's entry. Each script in pages/ is a page: 21_gradients.py is /gradients, in group 2."""
 
 import streamlit as st
 
+from absalab import classroom
 from absalab.errors import AbsaError
 from absalab.paths import BUNDLE
 from absalab_ui.markup import STYLE, literal
+from absalab_ui.visitors import visitors_folder
+
+GROUPS = {"1": "Start", "2": "Look inside", "3": "Put to the test", "4": "Data and runs"}
 
 st.set_page_config(
     page_title="ABSA Lab", page_icon=":material/experiment:", layout="wide", initial_sidebar_state=200
 )
 st.html(STYLE)
+classroom.find_visitors_by(visitors_folder)
 
-pages = [
-    st.Page(script, title=name.replace("_", " ").capitalize(), url_path=name)
-    for script in sorted((BUNDLE / "pages").glob("[0-9]*.py"))
-    for name in [script.stem.partition("_")[2]]
-]
+pages: dict[str, list[st.Page]] = {}
+for script in sorted((BUNDLE / "pages").glob("[0-9]*.py")):
+    name = script.stem.partition("_")[2]
+    page = st.Page(script, title=name.replace("_", " ").capitalize(), url_path=name)
+    pages.setdefault(GROUPS.get(script.name[0], "More"), []).append(page)
 try:
     st.navigation(pages, expanded=True).run()
 except AbsaError as error:

@@ -15,11 +15,11 @@ expect.set_options(timeout=PATIENCE)
 
 
 @contextmanager
-def dashboard(environment):
+def dashboard(environment, *flags):
     """Yields the address of a running `absalab app`."""
     with socket.create_server(("127.0.0.1", 0)) as free:
         port = free.getsockname()[1]
-    command = [sys.executable, "-m", "absalab", "app", "--port", str(port)]
+    command = [sys.executable, "-m", "absalab", "app", "--port", str(port), *flags]
     server = subprocess.Popen(command, env={**environment, "STREAMLIT_SERVER_HEADLESS": "true"})
     try:
         address = f"http://127.0.0.1:{port}"

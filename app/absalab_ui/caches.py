@@ -1,12 +1,13 @@
-"""What every tab shares. All of it is bounded, and none of it may be changed by a page."""
+"""What tabs share. All of it is bounded, and none of it may be changed by a page."""
 
 from collections.abc import Callable
 from pathlib import Path
 from threading import Lock
-from typing import TYPE_CHECKING, Any
+from typing import TYPE_CHECKING, Any, Literal
 
 import streamlit as st
 
+from absalab import classroom
 from absalab.data import corrections
 from absalab.data.corpora import Corpus, open_corpus
 from absalab.data.mapping import Mapping
@@ -19,12 +20,14 @@ if TYPE_CHECKING:
 
 # The `hash_funcs` of a cached function that takes a run.
 BY_IDENTITY: dict[str | type, Callable[[Any], Any]] = {Run: lambda run: run.identity}
-_LOADING = Lock()  # transformers changes global state while it imports and loads
+# The `scope` of a cache that holds what a user typed or uploaded.
+PRIVATE: Literal["session", "global"] = "session" if classroom.is_on() else "global"
+LOADING = Lock()  # transformers changes global state while it imports and loads
 
 
 @st.cache_resource(max_entries=8, hash_funcs=BY_IDENTITY, show_spinner="Loading the model…")
 def predictor(run: Run) -> "Predictor":
-    with _LOADING:
+    with LOADING:
         from absalab.inference.predictor import Predictor
 
         return Predictor(run)
@@ -39,7 +42,8 @@ def pipeline(run: Run, extractor: Run | None = None) -> "Pipeline":
 
 def corpus(name: str, mapping: Mapping | None = None) -> Corpus:
     """Reads its files once, and again if the user's have changed."""
-    return _corpus(name, files_stamp(name), mapping or Mapping())
+    cached = _named_corpus if open_corpus(name).named else _own_corpus
+    return cached(name, files_stamp(name), mapping or Mapping())
 
 
 def files_stamp(name: str) -> tuple[object, ...]:
@@ -50,11 +54,16 @@ def files_stamp(name: str) -> tuple[object, ...]:
 
 
 def stamp(name: str) -> tuple[object, ...]:
-    """Changes whenever its texts or its labels may have."""
+    """Changes whenever its texts or labels may have, and differs between two visitors' data of one name."""
     opened = open_corpus(name)
     return (*files_stamp(name), *(corrections.version(opened.plain_name) if opened.corrected else ()))
 
 
 @st.cache_resource(max_entries=12, show_spinner=False, hash_funcs={Mapping: repr})
-def _corpus(name: str, stamp: tuple[object, ...], mapping: Mapping) -> Corpus:
+def _named_corpus(name: str, stamp: tuple[object, ...], mapping: Mapping) -> Corpus:
+    return open_corpus(name, mapping)
+
+
+@st.cache_resource(max_entries=8, show_spinner=False, hash_funcs={Mapping: repr}, scope=PRIVATE)
+def _own_corpus(name: str, stamp: tuple[object, ...], mapping: Mapping) -> Corpus:
     return open_corpus(name, mapping)

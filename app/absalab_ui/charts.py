@@ -1,6 +1,7 @@
 """Showing a figure: with its source, its downloads, and what the user clicked in it."""
 
 from collections.abc import Callable
+from pathlib import Path
 from typing import Any
 
 import pandas as pd
@@ -20,7 +21,7 @@ def source(*runs: Run, data: str = "") -> str:
     described = [
         f"{run.name} ({', '.join(fact for fact in facts if fact and fact != run.name)})"
         for run in runs
-        for facts in [(run.info.recipe, *run.info.data, run.info.encoder.rpartition("/")[2])]
+        for facts in [(run.info.recipe, *map(_short, run.info.data), run.info.encoder.rpartition("/")[2])]
     ]
     return " ".join(
         filter(None, [f"Run: {'; '.join(described)}." if runs else "", data and f"Data: {data}."])
@@ -79,3 +80,7 @@ def as_csv(table: pd.DataFrame) -> bytes:
         return formula_safe(cell) if isinstance(cell, str) else cell
 
     return str(table.rename(columns=inert).map(inert).to_csv(index=False)).encode("utf-8-sig")
+
+
+def _short(data: str) -> str:
+    return Path(data).name if Path(data).is_absolute() else data

@@ -6,6 +6,7 @@ from typing import TypeVar
 
 import streamlit as st
 
+from absalab import classroom
 from absalab.data.corpora import CORRECTED, Corpus, corpus_names
 from absalab.data.corrections import corrected_data
 from absalab.data.datasets import dataset_names
@@ -26,9 +27,9 @@ Item = TypeVar("Item")
 OPENING_TEXT = "The pasta was wonderful, but the waiter ignored us all evening."
 
 
-def sentence_box(label: str = "Sentence", height: int = 68) -> Example:
-    """The text that all pages share. Stops the page with a hint if it has no words."""
-    example = Example.from_text(st.text_area(label, OPENING_TEXT, height, key="text", **IN_URL))
+def sentence_box(label: str = "Sentence", height: int = 68, key: str = "text", opening: str = "") -> Example:
+    """`text` is shared by all pages. Stops the page with a hint if it has no words."""
+    example = Example.from_text(st.text_area(label, opening or OPENING_TEXT, height, key=key, **IN_URL))
     if not example.words:
         st.info("Type or paste a review, then press Ctrl+Enter.")
         st.stop()
@@ -131,7 +132,9 @@ def is_fetched(*corpora: Corpus, key: str = "fetch") -> bool:
     if not (missing := [corpus for corpus in corpora if not corpus.available]):
         return True
     names = literal(", ".join(corpus.name for corpus in missing))
-    if st.button(f"Download {names}", key=key, icon=":material/download:", help="Not on this machine yet."):
+    if classroom.is_on():
+        st.caption(f"{names} is not on this server.")
+    elif st.button(f"Download {names}", key=key, icon=":material/download:", help="Not on this machine yet."):
         try:
             with st.spinner("Downloading…"):
                 for corpus in missing:

@@ -31,7 +31,7 @@ class Exam:
 
     def sit(self, contender: Contender) -> tuple[list[Example], pd.DataFrame]:
         """The contender's predictions and their cases."""
-        predicted = contender.predict(self.question, self.examples)
+        predicted = contender.predict(self.question, self.examples, self.corpus.named)
         if contender.run:
             controls.show_cautions(contender.run, *self.examples[:200])
             seen = set(contender.run.table("seen").overlap_key)

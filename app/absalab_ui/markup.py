@@ -18,6 +18,8 @@ STYLE = """<style>
 .sentence mark[data-note]::after {
   content: attr(data-note); font-size: 0.75em; font-weight: 600; margin-left: 0.35em;
 }
+[data-testid="stSidebarHeader"] { height: 2rem; margin-bottom: 0; }
+[data-testid="stSidebarNavLink"] { margin-block: 0; }
 .aside { font-size: 0.85rem; opacity: 0.75; }
 </style>"""
 

@@ -7,6 +7,7 @@ import pandas as pd
 import plotly.graph_objects as go
 import streamlit as st
 
+from absalab import classroom
 from absalab.data.example import Aspect, Example
 from absalab.runs.run import Run
 from absalab.tasks.polarity import TermPolarity
@@ -26,6 +27,7 @@ def judges_polarity(run: Run) -> bool:
 def how_many(label: str, key: str, first: int, total: int) -> int:
     """Bounds the work of one request. The number doubles, up to all there are."""
     options = [*(first << n for n in range(total.bit_length()) if first << n < total), "all"]
+    options = options[:2] if classroom.is_on() else options
     chosen = st.selectbox(
         label,
         options,

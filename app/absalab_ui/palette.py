@@ -14,13 +14,13 @@ PATTERNS = ("", "/", ".", "x")
 LOSSES = {"ce": MUTED, "focal": RIVAL, "ghm": ACCENT, "weighted": FIFTH}
 
 _POLARITIES = {"pos": (POSITIVE, "+", "+"), "neu": (NEUTRAL, "○", "."), "neg": (NEGATIVE, "−", "-")}
-_STRONG = {"very positive": "#1b5e93", "very negative": "#a03c00"}
+_OTHERS = {"very positive": "#1b5e93", "very negative": "#a03c00", "rare": POSITIVE}
 
 
 def colour(label: str | None) -> str:
     """For a polarity, or a tag such as B-POS."""
     plain = ACCENT if label in (None, "B", "I", "E", "S", "aspect") else MUTED
-    return _STRONG.get(label or "") or _look(label, (plain, "", ""))[0]
+    return _OTHERS.get(label or "") or _look(label, (plain, "", ""))[0]
 
 
 def sign(label: str | None) -> str:

@@ -6,6 +6,7 @@ from threading import Lock
 
 import streamlit as st
 
+from absalab import classroom
 from absalab.analysis.matching import match_predictions
 from absalab.analysis.outcomes import Question
 from absalab.data.datasets import dataset_names
@@ -19,6 +20,7 @@ from absalab.tasks.tagging import Tagging
 from absalab_ui import caches, charts
 from absalab_ui.markup import literal
 from absalab_ui.state import IN_URL
+from absalab_ui.visitors import in_turn
 
 _CHUNK = 256
 
@@ -48,9 +50,9 @@ class Contender:
             }.get(task.name, [])
         return asked
 
-    def predict(self, question: Question, gold: Sequence[Example]) -> list[Example]:
+    def predict(self, question: Question, gold: Sequence[Example], named: bool) -> list[Example]:
         if self.run:
-            return predict(self.run, [_as_asked(question, example, self.run) for example in gold])
+            return predict(self.run, [_as_asked(question, example, self.run) for example in gold], named)
         matched = match_predictions(gold, caches.corpus(self.name).for_scoring())
         if missing := matched.count(None):
             st.warning(
@@ -88,9 +90,12 @@ class _Made:
     lock: Lock = field(default_factory=Lock)
 
 
-def predict(run: Run, examples: Sequence[Example], extractor: Run | None = None) -> list[Example]:
-    """As `Pipeline.analyse`, with a progress bar, and each text analysed only once."""
-    made = _made(run, extractor, hash(tuple(example.key for example in examples[:20])))
+def predict(
+    run: Run, examples: Sequence[Example], named: bool, extractor: Run | None = None
+) -> list[Example]:
+    """As `Pipeline.analyse`, with a progress bar, and each text once. Those of `named` corpora are shared."""
+    classroom.limit(len(examples), classroom.MOST_TEXTS, "texts")
+    made = (_made if named else _made_privately)(run, extractor, hash(tuple(e.key for e in examples[:20])))
     keys = [_asked(example) for example in examples]
     new = list({key: e for key, e in zip(keys, examples, strict=True) if key not in made.by_question}.items())
     bar = st.empty()
@@ -98,7 +103,8 @@ def predict(run: Run, examples: Sequence[Example], extractor: Run | None = None)
         bar.progress(start / len(new), literal(f"{run.name} has read {start:,} of {len(new):,} texts"))
         chunk = dict(new[start : start + _CHUNK])
         pipeline = caches.pipeline(run, extractor)
-        with made.lock:
+        with made.lock, in_turn():
+            chunk = {key: e for key, e in chunk.items() if key not in made.by_question}  # done meanwhile
             made.by_question.update(zip(chunk, pipeline.analyse(list(chunk.values())), strict=True))
     bar.empty()
     return [
@@ -128,4 +134,9 @@ def _asked(example: Example) -> object:
 
 @st.cache_resource(max_entries=12, hash_funcs=caches.BY_IDENTITY, show_spinner=False)
 def _made(run: Run, extractor: Run | None, data: int) -> _Made:
+    return _Made()
+
+
+@st.cache_resource(max_entries=12, hash_funcs=caches.BY_IDENTITY, show_spinner=False, scope=caches.PRIVATE)
+def _made_privately(run: Run, extractor: Run | None, data: int) -> _Made:
     return _Made()

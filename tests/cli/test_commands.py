@@ -58,7 +58,8 @@ def test_predictions_for_a_spreadsheet_keep_its_columns(run, tmp_path):
         ("study G9", "Unknown study 'G9'"),
         ("study {folder}/none.toml", "Cannot read the study"),
         ("study G2 --preset fast --data sample", "Unknown preset"),
-        ("app --host 0.0.0.0", "not a loopback address"),
+        ("resume analyser", "nothing to resume"),
+        ("import {empty}", "is not an exported run"),
     ],
 )
 def test_a_mistake_gets_one_line(run, home, tmp_path, arguments, cause):
@@ -83,7 +84,7 @@ def test_browsing_runs_and_data_imports_no_torch():
         "import sys, absalab.cli; from absalab.paths import BUNDLE\n"
         "from streamlit.testing.v1 import AppTest\n"
         "absalab.runs(); absalab.read('sample')\n"
-        "for name in ('20_data', '30_gradients', '75_claims', '84_suspect_labels'):\n"
+        "for name in ('41_data', '21_gradients', '31_claims', '42_suspect_labels'):\n"
         "    assert not AppTest.from_file(f'{BUNDLE}/pages/{name}.py').run(timeout=120).exception, name\n"
         "assert 'torch' not in sys.modules"
     )

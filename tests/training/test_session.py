@@ -136,7 +136,7 @@ def test_the_documented_loop_of_ones_own_is_recorded(home):
     cells = records.read_histograms(run, "own")
     assert (run.state, run.info.settings["loss"], cells.step.max()) == ("finished", "ghm", run.info.steps)
     assert np.isclose(gradients.ghm_weights(cells, 10, 0.75, "all"), cells.weight, rtol=2e-3).mean() > 0.99
-    gradients_page = AppTest.from_file(str(BUNDLE / "pages" / "30_gradients.py"), default_timeout=60)
+    gradients_page = AppTest.from_file(str(BUNDLE / "pages" / "21_gradients.py"), default_timeout=60)
     gradients_page.query_params.update(a="my-loop", at="5", bin="5")
     assert not gradients_page.run().exception
     assert any("<mark" in element.proto.body for element in gradients_page.get("html"))

@@ -29,7 +29,7 @@ def app(home, monkeypatch):
         return [parsing.Parse(tuple(max(w - 1, 0) for w in range(len(e.words))), ()) for e in examples]
 
     def opened(**query):
-        page = AppTest.from_file(BUNDLE / "pages" / "60_graphs.py", default_timeout=180)
+        page = AppTest.from_file(BUNDLE / "pages" / "24_graphs.py", default_timeout=180)
         page.query_params.update(query)
         return page.run()
 

@@ -21,7 +21,7 @@ def app(home, monkeypatch):
 
     monkeypatch.setattr(parsing, "_run_parser", flat)
     monkeypatch.delenv("ABSALAB_DATA", raising=False)
-    page = AppTest.from_file(BUNDLE / "pages" / "70_trees.py", default_timeout=180)
+    page = AppTest.from_file(BUNDLE / "pages" / "25_trees.py", default_timeout=180)
     page.query_params["text"] = TEXT
     return page.run()
 

@@ -5,6 +5,7 @@ from collections.abc import Sequence
 
 import streamlit as st
 
+from absalab import classroom
 from absalab.analysis.outcomes import Question
 from absalab.data.corpora import SAMPLE, Corpus
 from absalab.data.datasets import dataset_names
@@ -29,7 +30,7 @@ def show_file(corpus: Corpus, run: Run, extractor: Run | None) -> None:
     examples, receipt = corpus.scored()
     show_receipt(receipt)
     controls.show_cautions(run, *examples[:200])
-    predicted = predictions.predict(run, [predictions.unlabelled(example) for example in examples], extractor)
+    predicted = predictions.predict(run, list(map(predictions.unlabelled, examples)), corpus.named, extractor)
     section = st.segmented_control(
         "Section",
         _SECTIONS,
@@ -72,13 +73,12 @@ def _show_next_steps(corpus: Corpus, run: Run) -> None:
     counts = Counter({split: len(Question.TERMS.labelled(corpus.examples(split))) for split in corpus.splits})
     st.caption(
         f"Texts with labelled aspects: {counts['train']} to train on, {counts['dev']} to select on, "
-        f"{counts['test']} "
-        "held out. A text's part is fixed by its words, so it never changes."
+        f"{counts['test']} held out. A text's part is fixed by its words, so it never changes."
     )
     with st.container(horizontal=True):
         if st.button("See the errors", disabled=not counts.total()):
             controls.open_page("errors", judged=run.name, data=corpus.name, scored="all")
-        if st.button(
+        if not classroom.is_on() and st.button(
             literal(f"Train {run.name} further on these"), disabled=not counts["train"], key="train further"
         ):
             controls.open_page("train", train_on=corpus.name, **{"from": run.name})

@@ -9,6 +9,7 @@ from absalab.data.preview import Preview, preview
 from absalab.data.readers import read_bytes
 from absalab.data.receipt import Receipt
 from absalab.errors import AbsaError
+from absalab_ui import caches
 from absalab_ui.markup import literal
 from absalab_ui.receipts import show_receipt
 
@@ -73,11 +74,13 @@ def _store(content: bytes, name: str, mapping: Mapping) -> None:
     st.session_state.uploads += 1
 
 
-@st.cache_resource(max_entries=8, hash_funcs={Mapping: repr}, show_spinner=False)
+@st.cache_resource(max_entries=8, hash_funcs={Mapping: repr}, show_spinner=False, scope=caches.PRIVATE)
 def _preview(upload: str, _content: bytes, name: str, mapping: Mapping) -> Preview:
     return preview(_content, name, mapping)
 
 
-@st.cache_resource(max_entries=4, hash_funcs={Mapping: repr}, show_spinner="Reading the file…")
+@st.cache_resource(
+    max_entries=4, hash_funcs={Mapping: repr}, show_spinner="Reading the file…", scope=caches.PRIVATE
+)
 def _receipt(upload: str, _content: bytes, name: str, mapping: Mapping) -> Receipt:
     return read_bytes(_content, name, mapping).receipt

@@ -14,6 +14,7 @@ from absalab.views.base import WordWeights
 from absalab_ui import caches, controls
 from absalab_ui.markup import literal
 from absalab_ui.state import IN_URL
+from absalab_ui.visitors import in_turn
 
 _ASPECT_KEYS = ("aspect", "aspect2")
 _CATEGORY_KEYS = ("category", "category2")
@@ -62,7 +63,7 @@ def focus_name(example: Example, focus: Target) -> str:
     return literal((focus.category or example.term(example.span_of(focus.words)))[:60])
 
 
-@st.cache_data(max_entries=256, hash_funcs=caches.BY_IDENTITY, show_spinner=False)
+@st.cache_data(max_entries=256, hash_funcs=caches.BY_IDENTITY, show_spinner=False, scope=caches.PRIVATE)
 def probabilities(run: Run, text: str, focus: Target) -> dict[str, float]:
     loaded = caches.predictor(run)
     from absalab.inference.question import Question
@@ -70,7 +71,13 @@ def probabilities(run: Run, text: str, focus: Target) -> dict[str, float]:
     return Question(loaded, Example.from_text(text), focus).probabilities()
 
 
-@st.cache_data(max_entries=64, hash_funcs=caches.BY_IDENTITY, show_spinner="Tracing the answer to its words…")
+@st.cache_data(
+    max_entries=64,
+    hash_funcs=caches.BY_IDENTITY,
+    show_spinner="Tracing the answer to its words…",
+    scope=caches.PRIVATE,
+)
+@in_turn()
 def explain(run: Run, text: str, focus: Target) -> Explanation:
     asked = caches.predictor(run), Example.from_text(text), focus
     from absalab.inference.attribution import attention, integrated_gradients, occlusion

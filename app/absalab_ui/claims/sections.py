@@ -59,6 +59,14 @@ def show_claim(report: Report) -> None:
             _show_curves(report)
 
 
+def in_brief(report: Report) -> str:
+    """The verdict and its figures, as Markdown."""
+    effects = [one.effect for one in report.judgements if one.contrast.decides and one.effect]
+    sizes = " and ".join(f"{one.value:+.1f} ({one.low:+.1f} to {one.high:+.1f})" for one in effects)
+    basis = f": {sizes}, at *{report.findings.preset}*" if report.verdict != "not run" else ""
+    return f"{SIGNS[report.verdict]} **{report.verdict.capitalize()}**{basis}."
+
+
 def _in_words(judgement: Judgement, data: str) -> str:
     contrast, effect = judgement.contrast, judgement.effect
     lead = literal(contrast.says[0].upper() + contrast.says[1:]) + ("" if contrast.decides else " (an aside)")

@@ -15,6 +15,7 @@ from absalab_ui import caches, charts, controls, measuring
 from absalab_ui.explanations.cases import choose_method, show_cases
 from absalab_ui.markup import literal
 from absalab_ui.state import IN_URL
+from absalab_ui.visitors import in_turn
 
 _FIRST, _STEP = 25, 5  # aspects
 _BENCHMARK = "aste-v2/14res"
@@ -64,6 +65,7 @@ def _cases(data: str, stamp: object) -> list[Case]:
 
 
 @st.cache_resource(max_entries=2000, hash_funcs=caches.BY_IDENTITY, show_spinner=False)
+@in_turn()
 def _explain(run: Run, data: str, stamp: object, start: int, stop: int) -> list[Explained]:
     predictor = caches.predictor(run)
     from absalab.inference.explanations import explain

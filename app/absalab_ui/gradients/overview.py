@@ -15,7 +15,8 @@ from absalab_ui.markup import literal
 from absalab_ui.state import remember
 
 
-def show_histogram(recording: Recording, side: str, chosen_bin: int, every_tag: bool) -> None:
+def show_histogram(recording: Recording, side: str, chosen_bin: int | None, every_tag: bool) -> None:
+    """With no `chosen_bin`, none can be chosen either."""
     cells, bins, settings = _grouped(recording, every_tag), recording.bins, recording.run.info.settings
     counts = cells.pivot_table(index="bin", columns="label", values="count", aggfunc="sum", fill_value=0)
     means = gradients.mean_weights(cells, "bin")
@@ -25,10 +26,13 @@ def show_histogram(recording: Recording, side: str, chosen_bin: int, every_tag: 
     if settings["loss"] != "ce":
         weights = {f"{figures.LOSS_NAMES[settings['loss']]} weight used": means.weight, **weights}
     figure = figures.histogram(counts, weights, bins, recording.units)
-    figure.add_vrect(chosen_bin / bins, (chosen_bin + 1) / bins, line={"color": palette.MUTED, "dash": "dot"})
+    if chosen_bin is not None:
+        box = {"x0": chosen_bin / bins, "x1": (chosen_bin + 1) / bins, "y0": 0, "y1": 1, "yref": "paper"}
+        figure.add_shape(type="rect", line={"color": palette.MUTED, "dash": "dot"}, **box)
     table = counts.assign(**weights).reset_index()
     caption = f"A bar's height is its count; its colours are in proportion. {_caption(recording)}"
-    charts.show(figure, table, f"histogram-{side}", caption, lambda mark: _open(side, bin=mark[0]))
+    on_click = None if chosen_bin is None else lambda mark: _open(side, bin=mark[0])
+    charts.show(figure, table, f"histogram-{side}", caption, on_click)
 
 
 def show_shares(recording: Recording, side: str, every_tag: bool, side_by_side: bool) -> None:

@@ -15,12 +15,14 @@ from absalab_ui import caches, charts, palette
 from absalab_ui.graphs.drawings import DRAWINGS, FULL_WIDTH
 from absalab_ui.graphs.edges import Scene
 from absalab_ui.state import IN_URL
+from absalab_ui.visitors import in_turn
 
 _BY_CONTENT: dict[Any, Any] = {**caches.BY_IDENTITY, Example: lambda e: repr((e.key, e.words, e.heads))}
 _STEP = 0.001
 
 
-@st.cache_resource(max_entries=32, hash_funcs=_BY_CONTENT, show_spinner=False)
+@st.cache_resource(max_entries=32, hash_funcs=_BY_CONTENT, show_spinner=False, scope=caches.PRIVATE)
+@in_turn()
 def under(run: Run, example: Example, focus: Target, changes: Sequence[Intervention]) -> list[Graphs]:
     predictor = caches.predictor(run)
     from absalab.inference.graphs import graphs_of

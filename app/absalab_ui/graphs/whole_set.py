@@ -7,6 +7,7 @@ import numpy as np
 import pandas as pd
 import streamlit as st
 
+from absalab import classroom
 from absalab.analysis import graph_statistics as statistics
 from absalab.analysis.graph_statistics import ELSEWHERE, LATENT, RANDOM, TREE
 from absalab.data.example import Aspect, Example
@@ -17,8 +18,9 @@ from absalab_ui import caches, charts, controls, palette
 from absalab_ui.graphs import whole_set_figures as figures
 from absalab_ui.graphs.figures import Drawn
 from absalab_ui.markup import Mark, aspect_mark, literal, marked
+from absalab_ui.visitors import in_turn
 
-_MOST_TEXTS = 2000
+_MOST_TEXTS = classroom.MOST_TEXTS if classroom.is_on() else 2000
 
 
 class _Measures(NamedTuple):
@@ -53,6 +55,7 @@ def show(run: Run) -> None:
 
 
 @st.cache_resource(max_entries=12, hash_funcs=caches.BY_IDENTITY, show_spinner="Running over the test set…")
+@in_turn()
 def _measure(run: Run, data: str, stamp: object) -> _Measures:
     predictor = caches.predictor(run)
     from absalab.inference.graphs import all_graphs

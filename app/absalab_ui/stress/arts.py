@@ -13,6 +13,7 @@ from absalab_ui import caches, charts, controls, measuring
 from absalab_ui.markup import aspect_mark, for_chart, literal, marked
 from absalab_ui.state import IN_URL, remember
 from absalab_ui.stress.sentence import truth_key
+from absalab_ui.visitors import in_turn
 
 VIEWS = ("One sentence", "ARTS score")
 _FIRST, _STEP = 100, 50  # items
@@ -59,6 +60,7 @@ def _items(data: str) -> list[Item]:
 
 
 @st.cache_resource(max_entries=400, hash_funcs=caches.BY_IDENTITY, show_spinner=False)
+@in_turn()
 def _answers(run: Run, data: str, start: int, stop: int) -> list[Aspect]:
     predictor = caches.predictor(run)
     from absalab.inference.judging import judge

@@ -55,10 +55,12 @@ def show_jobs() -> None:
             st.rerun()
         runs = {run.name: run for run in list_runs()}
         for name, job in list(st.session_state.get("jobs", {}).items()):
-            if name in runs:
+            if name in runs and not runs[name].can_resume:
                 del st.session_state.jobs[name]
             elif job.alive:
                 st.info(literal(f"{name} is reading its data and loading its encoder…"))
+            elif name in runs and not job.process.returncode:  # it was cancelled
+                del st.session_state.jobs[name]
             else:
                 st.error(literal(f"{name} did not start. {job.last_words()}"))
         for run in runs.values():

@@ -1,13 +1,17 @@
 """The table of runs, and what can be done with those chosen in it."""
 
 from collections.abc import Callable, Sequence
+from functools import partial
+from io import BytesIO
 
 import pandas as pd
 import streamlit as st
 
 from absalab.errors import AbsaError
+from absalab.runs.archive import SUFFIX, export_run, import_run
 from absalab.runs.run import Run
 from absalab.runs.store import delete_run, list_runs, rename_run
+from absalab.training import jobs
 from absalab_ui import charts
 from absalab_ui.controls import open_page, page
 from absalab_ui.markup import literal
@@ -32,6 +36,7 @@ def show_runs() -> None:
     show_curves([run for run in chosen if run.state not in ("damaged", "running")], "curves")
     for run in chosen:
         _show_actions(run, chosen)
+    _show_import()
 
 
 def _row(run: Run) -> dict[str, object]:
@@ -60,6 +65,14 @@ def _show_actions(run: Run, chosen: Sequence[Run]) -> None:
         st.page_link(page("gradients"), label="Its gradients", query_params={"a": run.name, **beside})
         if run.info.parent and run.can_answer and st.button("Did it help?", key=f"helped {run.name}"):
             open_page("compare", first=run.info.parent, second=run.name, data=run.info.data[0], scored="test")
+        if run.can_resume and st.button("Resume", key=f"resume {run.name}"):
+            st.session_state.setdefault("jobs", {})[run.name] = jobs.resume(run.name)
+            st.rerun()
+        if run.state not in ("running", "damaged"):
+            name = run.name + SUFFIX
+            st.download_button(
+                "Export", partial(_exported, run), name, key=f"export {name}", on_click="ignore"
+            )
         if not run.is_starter and run.state != "running":
             with st.popover("Rename"):
                 name = st.text_input("New name", run.name, key=f"rename {run.name}").strip()
@@ -68,6 +81,20 @@ def _show_actions(run: Run, chosen: Sequence[Run]) -> None:
                 _act("Delete it for good", run, lambda: delete_run(run.name))
     for warning in run.summary()["warnings"]:
         st.warning(literal(warning))
+
+
+def _exported(run: Run) -> bytes:
+    export_run(run, file := BytesIO())
+    return file.getvalue()
+
+
+def _show_import() -> None:
+    with st.popover("Import a run"):
+        file = st.file_uploader("An exported run", key=f"import {st.session_state.setdefault('imports', 0)}")
+        if file and st.button("Add it", type="primary"):
+            import_run(file, file.name)
+            st.session_state.imports += 1
+            st.rerun()
 
 
 def _act(label: str, run: Run, action: Callable[[], None]) -> None:

@@ -13,12 +13,16 @@ from absalab_ui.markup import Mark, literal, marked
 from absalab_ui.renderers.trees import COLUMNS, show_tree
 from absalab_ui.state import recall, remember
 from absalab_ui.trees.figures import gates_figure, gates_table
+from absalab_ui.visitors import in_turn
 
 _PICKED, _TOP = "node", "subtree"  # each holds a phrase's offsets, which outlive an edit of the brackets
 _AROUND = 150  # characters of context
 
 
-@st.cache_resource(max_entries=16, hash_funcs={**caches.BY_IDENTITY, Example: repr}, show_spinner=False)
+@st.cache_resource(
+    max_entries=16, hash_funcs={**caches.BY_IDENTITY, Example: repr}, show_spinner=False, scope=caches.PRIVATE
+)
+@in_turn()
 def labelled(teacher: Run, example: Example) -> LabelledTree:
     views = caches.predictor(teacher).views(example, Target(0, len(example.words)))
     return next(view for view in views if isinstance(view, LabelledTree))

@@ -6,6 +6,7 @@ from functools import partial
 import pandas as pd
 import streamlit as st
 
+from absalab import classroom
 from absalab.analysis.trees import kept_count, most_disputed
 from absalab.data.corpora import Corpus
 from absalab.data.example import Example
@@ -22,6 +23,7 @@ from absalab_ui.markup import literal
 from absalab_ui.state import IN_URL, remember
 from absalab_ui.trees import nodes
 from absalab_ui.trees.figures import disputes_figure, lengths_figure
+from absalab_ui.visitors import in_turn
 
 _HIGHEST_THRESHOLD, _ROWS, _COMPARED_SENTENCES = 20, 14, 100
 _KEYS = {**caches.BY_IDENTITY, Example: repr}
@@ -96,7 +98,8 @@ def over_corpus(runs: list[Run], threshold: int) -> None:
         return
     if right.toggle("Find the widest disagreements", key="disputes", **IN_URL):
         _disputes(corpus, runs, threshold)
-    _export(corpus, runs[0], threshold)
+    if not classroom.is_on():
+        _export(corpus, runs[0], threshold)
 
 
 def _disputes(corpus: Corpus, runs: list[Run], threshold: int) -> None:
@@ -146,7 +149,10 @@ def _export(corpus: Corpus, teacher: Run, threshold: int) -> None:
             )
 
 
-@st.cache_resource(max_entries=16, hash_funcs=_KEYS, show_spinner="Labelling the phrases…")
+@st.cache_resource(
+    max_entries=16, hash_funcs=_KEYS, show_spinner="Labelling the phrases…", scope=caches.PRIVATE
+)
+@in_turn()
 def _opinions(runs: list[Run], sentences: Sequence[Example], chosen: list[list[int]]) -> Opinions:
     predictors = [caches.predictor(run) for run in runs]
     from absalab.inference.phrases import compare

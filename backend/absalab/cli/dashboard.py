@@ -8,30 +8,40 @@ from typing import Annotated, Any
 
 import typer
 
-from absalab.errors import AbsaError
+from absalab import classroom
+from absalab.cli.output import note
 from absalab.paths import BUNDLE
+
+_EVERY_INTERFACE = ("0.0.0.0", "::")
 
 
 def serve(
     port: Annotated[
         int | None, typer.Option(min=1, max=65535, help="By default, 8501 or the next free.")
     ] = None,
-    host: Annotated[str, typer.Option(help="A loopback address.")] = "127.0.0.1",
+    host: Annotated[str, typer.Option(help="Any but a loopback address makes it a classroom.")] = "127.0.0.1",
+    for_class: Annotated[bool, typer.Option("--classroom", help="Read-only, for many visitors.")] = False,
 ) -> None:
     """Open the dashboard."""
-    command = streamlit_command(host, port)
-    os.execv(command[0], command)
+    environment = dict(os.environ)
+    # The dashboard has no login, so whoever can reach it from elsewhere must be able to change nothing.
+    if for_class := for_class or classroom.is_on() or not _is_loopback(host):
+        note("This is a classroom: it is read-only, and what visitors type or upload ends with their tab.")
+        environment |= {classroom.SWITCH: "1", "MALLOC_ARENA_MAX": "2"}  # or each thread hoards freed memory
+    command = streamlit_command(host, port, for_class)
+    sys.stderr.flush()
+    os.execve(command[0], command, environment)
 
 
-def streamlit_command(host: str, port: int | None) -> list[str]:
+def streamlit_command(host: str, port: int | None, for_class: bool = False) -> list[str]:
     """Streamlit does not read our settings file, so its contents go as flags."""
-    if not _is_loopback(host):
-        raise AbsaError(
-            f"{host!r} is not a loopback address. The dashboard has no login, so it serves only you."
-        )
     options = _flatten(tomllib.loads((BUNDLE / "streamlit_config.toml").read_text(encoding="utf-8")))
     options["server.address"] = host
-    options["server.allowedHosts"] = list(dict.fromkeys([*options["server.allowedHosts"], host]))
+    # On every interface, the machine may be called by any of its names.
+    hosts = [] if host in _EVERY_INTERFACE else [*options["server.allowedHosts"], host]
+    options["server.allowedHosts"] = list(dict.fromkeys(hosts))
+    if for_class:
+        options |= {"server.maxUploadSize": 1, "client.showErrorDetails": "none"}
     if port:
         options["server.port"] = port
     flags = [

@@ -3,6 +3,8 @@
 import json
 import sys
 from collections import Counter
+from collections.abc import Callable
+from functools import partial
 from itertools import chain, islice
 from pathlib import Path
 from typing import Annotated, Any
@@ -43,8 +45,12 @@ def show_receipt(receipt: Receipt) -> None:
 @app.command()
 def fetch(
     names: Annotated[list[str] | None, typer.Argument(help="Named corpora. With none, lists them.")] = None,
+    everything: Annotated[bool, typer.Option("--all", help="All that is needed to work offline.")] = False,
 ) -> None:
     """Download named corpora, checking each file's SHA-256."""
+    if everything:
+        _fetch_everything()
+        return
     if not names:
         for corpus in map(open_corpus, corpus_names()):
             typer.echo(f"{corpus.name:<28}{'here' if corpus.available else 'not fetched':<13}{corpus.credit}")
@@ -54,6 +60,28 @@ def fetch(
             raise AbsaError(f"{corpus.name} is not a named corpus; `absalab data fetch` lists them.")
         typer.echo("\n".join(map(str, corpus.fetch())))
         typer.echo(f"{corpus.name}: {corpus.credit}.", err=True)
+
+
+def _fetch_everything() -> None:
+    """The starters' encoders, the parser and the corpora. One that fails does not stop the others."""
+    from absalab.data.parsing import fetch_parser
+    from absalab.nn.pretrained import WordPieces, load_transformer
+    from absalab.runs.store import list_runs
+
+    wanted: list[tuple[str, Callable[[], object]]] = []
+    for encoder in sorted({run.info.encoder for run in list_runs() if run.is_starter}):
+        wanted += [(encoder, partial(load_transformer, encoder)), ("its words", partial(WordPieces, encoder))]
+    wanted += [("the parser", fetch_parser), *((name, open_corpus(name).fetch) for name in corpus_names())]
+    missing = 0
+    for name, get in wanted:
+        try:
+            get()
+            typer.echo(f"{name}: here")
+        except AbsaError as error:
+            missing += 1
+            typer.echo(f"{name}: {error}", err=True)
+    if missing:
+        raise AbsaError(f"{missing} of {len(wanted)} could not be fetched. The others are kept.")
 
 
 @app.command()

@@ -1,6 +1,7 @@
-"""`absalab train`."""
+"""`absalab train` and `absalab resume`."""
 
-from typing import Annotated
+from collections.abc import Callable
+from typing import TYPE_CHECKING, Annotated
 
 import typer
 
@@ -8,6 +9,11 @@ from absalab.cli.data import ColumnOption, LabelOption, show_receipt
 from absalab.cli.output import Device, note, progress_bar
 from absalab.data.mapping import Mapping
 from absalab.errors import AbsaError
+from absalab.runs.run import Run
+from absalab.runs.store import open_run
+
+if TYPE_CHECKING:
+    from absalab.training.session import Progress
 
 
 def train(
@@ -39,9 +45,20 @@ def train(
         for reading in corpus.readings().values():
             show_receipt(reading.receipt)
 
+    _report(lambda progress: session.train(plan, progress))
+
+
+def resume(run: str, device: Device = None) -> None:
+    """Go on with a run that was interrupted, was cancelled or failed."""
+    from absalab.training import session
+
+    _report(lambda progress: session.resume(open_run(run), progress, device))
+
+
+def _report(work: Callable[["Progress"], Run]) -> None:
     with progress_bar() as bar:
         task = bar.add_task("Training", total=None)
-        run = session.train(plan, lambda step, total: bar.update(task, completed=step.step, total=total))
+        run = work(lambda step, total: bar.update(task, completed=step.step, total=total))
     note(
         "Sentences: "
         + ", ".join(f"{n} {use.replace('_', ' ')}" for use, n in run.info.sentences.items() if n)

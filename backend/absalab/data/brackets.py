@@ -4,7 +4,7 @@ import re
 from dataclasses import dataclass, field, replace
 from itertools import pairwise
 
-from absalab.data.example import MAX_CHARACTERS, Example, Node, Tree
+from absalab.data.example import Example, Node, Tree, require_short
 from absalab.data.receipt import quoted
 from absalab.data.spans import join_tokens, restore_escapes
 from absalab.data.words import Span
@@ -42,8 +42,7 @@ def parse_brackets(text: str, sentence: str | None = None, first_line: int = 1) 
         line = first_line + text.count("\n", 0, fault.offset)
         position = fault.offset - text.rfind("\n", 0, fault.offset)
         raise AbsaError(f"{fault.reason} at line {line}, position {position}.") from None
-    if len(sentence) > MAX_CHARACTERS:
-        raise AbsaError(f"A text has {len(sentence):,} characters; the limit is {MAX_CHARACTERS:,}.")
+    require_short(sentence)
     root = tree[-1].label
     return Example("", sentence, words, tree=tree, sentiment=None if root is None else _SENTIMENT[root])
 

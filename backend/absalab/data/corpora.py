@@ -7,6 +7,7 @@ from dataclasses import dataclass, field, replace
 from difflib import get_close_matches
 from pathlib import Path
 
+from absalab import classroom
 from absalab.data import corrections, datasets, downloads
 from absalab.data.catalogue import ALIASES, CATALOGUE
 from absalab.data.example import Example
@@ -117,7 +118,7 @@ def open_corpus(name: str | Path, mapping: Mapping | None = None) -> Corpus:
     if name.endswith(CORRECTED):
         plain = open_corpus(name.removesuffix(CORRECTED), mapping)
         return plain if plain.corrected else replace(plain, name=plain.name + CORRECTED, corrected=True)
-    if name in datasets.dataset_names():
+    if name.startswith(datasets.PREFIX) and name in datasets.dataset_names():
         file, own_mapping = datasets.open_dataset(name)
         return Corpus(name, {_WHOLE: file}, mapping=own_mapping, corrected=True)
     known = ALIASES.get(name.rstrip("/"), name.rstrip("/"))
@@ -126,6 +127,7 @@ def open_corpus(name: str | Path, mapping: Mapping | None = None) -> Corpus:
         return Corpus(SAMPLE, {split: folder / f"{split}.jsonl" for split in SPLITS}, True, _SAMPLE_CREDIT)
     if known in CATALOGUE:
         return Corpus(known, dict(CATALOGUE[known].files), True, CATALOGUE[known].credit)
+    classroom.forbid("open files on the server")
     path = Path(name).expanduser()
     if name and path.is_dir():
         return Corpus(str(path.absolute()), dict(_split_files(path)), mapping=mapping)

@@ -8,10 +8,10 @@ from dataclasses import asdict, dataclass, replace
 from pathlib import Path
 from typing import Any
 
+from absalab import classroom
 from absalab.data.example import Aspect, Category, Example
 from absalab.data.words import Span
 from absalab.errors import AbsaError, first_line
-from absalab.paths import home
 
 FORMAT = 1
 _SCHEMA = f"""
@@ -55,8 +55,9 @@ def corrected_data() -> list[str]:
 
 
 def version(data: str) -> tuple[Any, ...]:
-    """Changes with every correction and every undo."""
-    return tuple(_read("SELECT count(*), sum(undone) FROM corrections WHERE data = ? GROUP BY data", data))
+    """Changes with every correction and every undo, and is never the same for two people."""
+    query = "SELECT count(*), sum(undone) FROM corrections WHERE data = ? GROUP BY data"
+    return (str(_path()), *_read(query, data))
 
 
 def save(data: str, corrected: Example, based_on: int | None) -> None:
@@ -100,7 +101,7 @@ def _require_unchanged(journal: sqlite3.Connection, data: str, key: int, revisio
 
 
 def _path() -> Path:
-    return home() / "corrections.sqlite"
+    return classroom.own_folder() / "corrections.sqlite"
 
 
 def _read(query: str, *values: object) -> list[Any]:
@@ -112,7 +113,7 @@ def _read(query: str, *values: object) -> list[Any]:
 
 @contextmanager
 def _writing() -> Iterator[sqlite3.Connection]:
-    home().mkdir(parents=True, exist_ok=True)
+    _path().parent.mkdir(parents=True, exist_ok=True)
     with _journal() as journal, journal:
         journal.execute("BEGIN IMMEDIATE")  # no other writer may come between a check and its change
         yield journal

@@ -9,9 +9,9 @@ from pathlib import Path
 from typing import NamedTuple
 from uuid import uuid4
 
+from absalab import classroom
 from absalab.data.mapping import Mapping
 from absalab.errors import AbsaError, first_line
-from absalab.paths import home
 
 PREFIX = "my/"
 FORMAT = 1
@@ -40,6 +40,8 @@ def open_dataset(name: str) -> Dataset:
 
 def store_dataset(content: bytes, file_name: str, mapping: Mapping) -> str:
     """Returns its name. The same file with the same mapping is stored once, so it keeps its corrections."""
+    classroom.limit(len(content), classroom.MOST_UPLOAD_BYTES, "bytes")
+    classroom.limit(len(dataset_names()) + 1, classroom.MOST_UPLOADS, "files")
     stem = re.sub(r"[\W_]+", "-", Path(file_name).stem.lower()).strip("-")[:60] or "reviews"
     for number in count(1):
         folder = _root() / (stem if number == 1 else f"{stem}-{number}")
@@ -61,4 +63,4 @@ def store_dataset(content: bytes, file_name: str, mapping: Mapping) -> str:
 
 
 def _root() -> Path:
-    return home() / "datasets"
+    return classroom.own_folder() / "datasets"

@@ -6,6 +6,7 @@ from functools import cache
 from pathlib import Path
 from typing import NamedTuple
 
+from absalab import classroom
 from absalab.errors import AbsaError
 from absalab.paths import home
 
@@ -37,6 +38,7 @@ def find(file: str) -> Path | None:
 def fetch(file: str) -> Path:
     if found := find(file):
         return found
+    classroom.forbid("download corpora to the server")
     import pooch
 
     url, sha256 = registry()[file]

@@ -7,6 +7,7 @@ from functools import cached_property
 from hashlib import blake2b
 from typing import Any, Self
 
+from absalab import classroom
 from absalab.data.words import Span, plain_form, split_sentences, split_words
 from absalab.errors import AbsaError
 
@@ -73,8 +74,7 @@ class Example:
 
     @classmethod
     def from_text(cls, text: str, id: str = "", **annotations: Any) -> Self:
-        if len(text) > MAX_CHARACTERS:
-            raise AbsaError(f"A text has {len(text):,} characters; the limit is {MAX_CHARACTERS:,}.")
+        require_short(text)
         return cls(id, text, split_words(text), **annotations)
 
     @cached_property
@@ -106,6 +106,12 @@ class Example:
 
     def term(self, aspect: Aspect | Span) -> str:
         return self.text[aspect.start : aspect.end]
+
+
+def require_short(text: str) -> None:
+    classroom.limit(len(text), classroom.MOST_CHARACTERS, "characters")
+    if len(text) > MAX_CHARACTERS:
+        raise AbsaError(f"A text has {len(text):,} characters; the limit is {MAX_CHARACTERS:,}.")
 
 
 def _digest(text: str) -> int:

@@ -18,6 +18,7 @@ from typing import Any, NamedTuple
 
 from filelock import FileLock
 
+from absalab import classroom
 from absalab.data.example import Example
 from absalab.errors import AbsaError, first_line
 from absalab.paths import home
@@ -57,12 +58,18 @@ def parses(examples: Sequence[Example]) -> list[Parse]:
             known = dict(row for key in keys for row in stored.execute(query, [key]).fetchall())
             if new := {key: e for key, e in zip(keys, examples, strict=True) if key not in known}:
                 fresh = dict(zip(new, map(json.dumps, _run_parser(named, list(new.values()))), strict=True))
-                stored.executemany("INSERT OR IGNORE INTO parses VALUES (?, ?)", fresh.items())
-                stored.commit()
+                if not classroom.is_on():  # nothing of a student's text stays on the server
+                    stored.executemany("INSERT OR IGNORE INTO parses VALUES (?, ?)", fresh.items())
+                    stored.commit()
                 known |= fresh
     except (OSError, sqlite3.Error) as error:
         raise AbsaError(f"Cannot use the cache {path}, which may be deleted: {first_line(error)}") from error
     return [Parse(*map(tuple, json.loads(known[key]))) for key in keys]
+
+
+def fetch_parser() -> None:
+    with _ONE_THREAD:
+        _load(os.environ.get("ABSALAB_PARSER", ""))
 
 
 def _key(named: str, example: Example) -> bytes:

@@ -2,6 +2,7 @@
 
 from typing import NamedTuple
 
+from absalab import classroom
 from absalab.data.columns import Row
 from absalab.data.mapping import Mapping
 from absalab.data.readers import identify
@@ -19,6 +20,7 @@ class Preview(NamedTuple):
 
 
 def preview(content: bytes, name: str, mapping: Mapping | None = None) -> Preview:
+    classroom.limit(len(content), classroom.MOST_UPLOAD_BYTES, "bytes")
     source, format = identify(content, name, mapping)
     table = format.table(source) if format.table else None
     if table is None:

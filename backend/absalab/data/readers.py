@@ -4,6 +4,7 @@ from collections.abc import Iterator
 from pathlib import Path
 from typing import NamedTuple
 
+from absalab import classroom
 from absalab.data.example import CONFLICT, Example
 from absalab.data.formats import FORMATS, Format
 from absalab.data.mapping import Mapping
@@ -26,6 +27,7 @@ def read_file(path: str | Path, mapping: Mapping | None = None) -> Reading:
 
 
 def read_bytes(content: bytes, name: str, mapping: Mapping | None = None) -> Reading:
+    classroom.limit(len(content), classroom.MOST_UPLOAD_BYTES, "bytes")
     source, format = identify(content, name, mapping)
     return Reading(list(examples_of(source, format)), source.receipt)
 

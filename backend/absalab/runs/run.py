@@ -16,6 +16,7 @@ from absalab.paths import STARTERS
 from absalab.runs.info import FORMAT, RunInfo
 
 INFO, WEIGHTS, LOCK, CANCEL = "run.json", "weights.safetensors", ".writer", ".cancel"
+CHECKPOINT = "checkpoint.safetensors"
 
 
 @dataclass(frozen=True)
@@ -57,9 +58,13 @@ class Run:
         return self.info.selected_step is not None and self.state not in ("running", "damaged")
 
     @property
+    def can_resume(self) -> bool:
+        return self.state in ("interrupted", "cancelled", "failed") and bool(self.info.command)
+
+    @property
     def identity(self) -> str:
         """Changes when the name comes to stand for other contents, so it can key a cache."""
-        return f"{self.folder} {self.info.created} {self.state}"
+        return f"{self.folder} {self.info.created} {self.state} {self.info.selected_step}"
 
     def summary(self) -> dict[str, Any]:
         shown = {"recipe", "data", "preset", "seed", "parent", "encoder", "settings", "metrics", "command"}

@@ -5,6 +5,7 @@ import shutil
 from itertools import count
 from pathlib import Path
 
+from absalab import classroom
 from absalab.errors import AbsaError, unknown
 from absalab.paths import STARTERS, home
 from absalab.runs.run import CANCEL, Run
@@ -29,6 +30,7 @@ def open_run(name: str) -> Run:
 
 def folder_for(name: str) -> Path:
     """Where a new run of this name goes."""
+    classroom.forbid("add or rename a run")
     if not _NAME.fullmatch(name):
         raise AbsaError(f"{name!r} cannot name a run: use up to 80 letters, digits, dots and dashes.")
     if name.lower() in map(str.lower, _folders()):
@@ -38,7 +40,7 @@ def folder_for(name: str) -> Path:
 
 def free_name(stem: str) -> str:
     taken = set(map(str.lower, _folders()))
-    stem = re.sub(r"[^\w.]+", "-", stem).strip("-.")[:70]
+    stem = re.sub(r"[^\w.]+", "-", stem).strip("-.")[:70] or "run"
     names = (stem if number == 1 else f"{stem}-{number}" for number in count(1))
     return next(name for name in names if name.lower() not in taken)
 
@@ -53,11 +55,13 @@ def delete_run(name: str) -> None:
 
 def cancel_run(name: str) -> None:
     """Ask the run's writer to stop after its current step."""
+    classroom.forbid("cancel a run")
     if (run := open_run(name)).state == "running":
         (run.folder / CANCEL).touch()
 
 
 def _changeable(name: str) -> Run:
+    classroom.forbid("change or delete a run")
     run = open_run(name)
     if run.is_starter:
         raise AbsaError(f"{name!r} is a starter run, which cannot be renamed or deleted.")

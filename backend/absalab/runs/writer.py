@@ -1,17 +1,20 @@
 """Writing one run's folder."""
 
 from collections.abc import Mapping
+from contextlib import suppress
 from datetime import UTC, datetime
 from pathlib import Path
+from tempfile import TemporaryDirectory
 from time import monotonic, process_time
 from types import TracebackType
 from typing import Any, Self
 
 import numpy as np
 import pandas as pd
-from filelock import FileLock
+from filelock import FileLock, Timeout
 from safetensors.numpy import save
 
+from absalab import classroom
 from absalab.errors import AbsaError, first_line
 from absalab.paths import replacing
 from absalab.runs.info import RunInfo
@@ -22,26 +25,44 @@ from absalab.runs.store import folder_for
 class RunWriter:
     """The run's only writer. As a context it claims the name, and on leaving it records how the run ended."""
 
-    def __init__(self, place: str | Path, info: RunInfo) -> None:
-        """`place` is a name among the user's runs, or a folder anywhere."""
+    def __init__(self, place: str | Path, info: RunInfo, before: RunInfo | None = None) -> None:
+        """`place` is a name among the user's runs, or a folder anywhere. `before` is for a resumed run."""
+        classroom.forbid("write a run")
         self.folder = place if isinstance(place, Path) else folder_for(place)
-        self.info = info
-        self._lock = FileLock(self.folder / LOCK)
+        self.info = info.model_copy(update={"created": datetime.now(UTC).isoformat(timespec="milliseconds")})
+        self._is_new, spent = before is None, before or info
+        self._started = monotonic() - spent.seconds, process_time() - spent.processor_seconds
+        self._lock = FileLock(self.folder / LOCK, timeout=1)
 
     def __enter__(self) -> Self:
         try:
-            self.folder.mkdir(parents=True)
+            if self._is_new:
+                self._claim()
+            self._lock.acquire()
+        except Timeout as error:
+            raise AbsaError(f"Another job is writing the run {self.folder.name!r}.") from error
         except OSError as error:
-            raise AbsaError(f"Cannot make the run {self.folder.name!r}: {first_line(error)}") from error
-        self._lock.acquire()
-        self._started = monotonic(), process_time()
-        self.update(created=datetime.now(UTC).isoformat(timespec="milliseconds"))
+            cause = "another job has taken its name" if self.folder.exists() else first_line(error)
+            raise AbsaError(f"Cannot make the run {self.folder.name!r}: {cause}.") from error
+        for leftover in self.folder.glob(".*"):
+            if leftover.name != LOCK:
+                leftover.unlink()
+        self.update()
         return self
+
+    def _claim(self) -> None:
+        """The folder appears with its description in it, so that no moment of death leaves it damaged."""
+        self.folder.parent.mkdir(parents=True, exist_ok=True)
+        with TemporaryDirectory(prefix=".", dir=self.folder.parent) as scratch:
+            (draft := Path(scratch, "run")).mkdir()
+            (draft / INFO).write_text(self.info.model_dump_json(), encoding="utf-8")
+            draft.rename(self.folder)
 
     def __exit__(self, kind: type | None, error: BaseException | None, trace: TracebackType | None) -> None:
         try:
             if isinstance(error, Exception):
-                self.update(state="failed", warnings=[*self.info.warnings, first_line(error)])
+                with suppress(OSError):  # on a full disk it stays "running", and so reads as interrupted
+                    self.update(state="failed", warnings=[*self.info.warnings, first_line(error)])
             elif self.info.state == "running":
                 self.update(state="cancelled" if error else "finished")
         finally:

@@ -6,7 +6,9 @@ from dataclasses import dataclass, replace
 from pathlib import Path
 from time import perf_counter
 
+from absalab import classroom
 from absalab.paths import home
+from absalab.runs.store import open_run
 from absalab.training.loop import Loop
 from absalab.training.plan import Plan, Request, configure
 
@@ -33,9 +35,18 @@ def start(request: Request) -> Job:
     """Refuses a bad name or setting at once; faults in the data are found by the job."""
     configure(request)
     name = request.run_name()
+    return _launch(name, replace(request, name=name).arguments())
+
+
+def resume(name: str) -> Job:
+    return _launch(name, ["resume", open_run(name).name])
+
+
+def _launch(name: str, arguments: list[str]) -> Job:
+    classroom.forbid("train")
     log = home() / "logs" / f"{name}.log"
     log.parent.mkdir(parents=True, exist_ok=True)
-    command = [sys.executable, "-m", "absalab", *replace(request, name=name).arguments()]
+    command = [sys.executable, "-m", "absalab", *arguments]
     with log.open("wb") as output:
         process = subprocess.Popen(
             command, stdin=subprocess.DEVNULL, stdout=output, stderr=output, start_new_session=True

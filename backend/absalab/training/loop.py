@@ -1,12 +1,12 @@
 """The one training loop, for every recipe."""
 
-from collections.abc import Iterator, Sequence
-from functools import partial
+from collections.abc import Iterator, Mapping, Sequence
 from itertools import count, islice
 from typing import Any, NamedTuple
 
 import numpy as np
 import torch
+from torch import Tensor
 
 from absalab.data.example import Example
 from absalab.models.core.model import Model
@@ -53,9 +53,8 @@ class Loop:
             halve_frozen_layers(model)
         self._trained = [p for p in model.parameters() if p.requires_grad]
         self._optimiser = make_optimiser(settings, model)
-        self._schedule = torch.optim.lr_scheduler.LambdaLR(
-            self._optimiser, partial(rate_factor, settings, self.total)
-        )
+        self._peak_rates = [group["lr"] for group in self._optimiser.param_groups]
+        self._done = 0
 
     def precision(self) -> torch.autocast:
         return torch.autocast(self.model.device.type, torch.bfloat16, enabled=self.bf16)
@@ -67,7 +66,9 @@ class Loop:
             for all_batches in [self._batches(epoch)]
             for batch in all_batches
         )
-        for step, (epoch, batch, is_last) in enumerate(islice(batches, self.total), start=1):
+        for step, (epoch, batch, is_last) in enumerate(
+            islice(batches, self._done, self.total), self._done + 1
+        ):
             yield Step(step, epoch, *self.update(step, batch), is_last)
 
     def update(self, step: int, batch: Sequence[int]) -> tuple[float, float]:
@@ -80,16 +81,44 @@ class Loop:
         loss = torch.stack([t.weight * t.value(scores[t.task], gold[t.task]) for t in self._terms]).sum()
         loss.backward()
         norm = torch.nn.utils.clip_grad_norm_(self._trained, self.settings.clip)
+        for group, peak in zip(self._optimiser.param_groups, self._peak_rates, strict=True):
+            group["lr"] = peak * rate_factor(self.settings, self.total, self._done)
         self._optimiser.step()
         self._optimiser.zero_grad()
-        self._schedule.step()
+        self._done += 1
         for name, recorder in self.recorders.items():
             rows = self.labels[name].rows(batch)
             recorder.observe(step, rows, scores[name].logits, gold[name].labels, self.losses[name].weights)
         return loss.item(), norm.item()
+
+    def state(self) -> dict[str, dict[str, Tensor]]:
+        """Groups of named tensors: all that changes as the loop runs."""
+        device = self.model.device
+        return {
+            "weights": {name: own for name, own in self.model.named_parameters() if own.requires_grad},
+            "random": {kind: source.get_rng_state() for kind, source in _random_sources(device).items()},
+            **{f"moments {index}": own for index, own in self._optimiser.state_dict()["state"].items()},
+            **{f"loss {task}": loss.state_dict() for task, loss in self.losses.items()},
+            **{f"records {task}": recorder.state() for task, recorder in self.recorders.items()},
+        }
+
+    def restore(self, state: Mapping[str, Mapping[str, Tensor]], done: int) -> None:
+        self._done = done
+        self.model.load_state_dict(state["weights"], strict=False)
+        for kind, source in _random_sources(self.model.device).items():
+            source.set_rng_state(state["random"].get(kind, source.get_rng_state()))
+        moments = {int(key.split()[1]): own for key, own in state.items() if key.startswith("moments ")}
+        self._optimiser.load_state_dict(self._optimiser.state_dict() | {"state": moments})
+        for task, loss in self.losses.items():
+            loss.load_state_dict(state.get(f"loss {task}", {}))
+            self.recorders[task].restore(state[f"records {task}"], self.model.device)
 
     def _batches(self, epoch: int) -> list[list[int]]:
         """Depends on the seed alone, so two runs with one seed see the same batches."""
         order = np.random.default_rng([self._seed, epoch]).permutation(len(self.examples))
         batch_of = (self._shares[order].cumsum() - 1) // self.settings.batch
         return [batch.tolist() for batch in np.split(order, np.flatnonzero(np.diff(batch_of)) + 1)]
+
+
+def _random_sources(device: torch.device) -> dict[str, Any]:
+    return {device.type: torch.get_device_module(device)} | {"cpu": torch}

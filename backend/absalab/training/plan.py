@@ -4,10 +4,11 @@ import shlex
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field, replace
 from pathlib import Path
-from typing import Any
+from typing import Any, Self
 
 import torch
 
+from absalab import classroom
 from absalab.data.corpora import Corpus, open_corpus
 from absalab.data.example import Example
 from absalab.data.mapping import Mapping as ColumnMapping
@@ -38,6 +39,13 @@ class Request:
     device: str | None = None
     settings: Mapping[str, Any] = field(default_factory=dict)
     mapping: ColumnMapping = field(default_factory=ColumnMapping)
+
+    @classmethod
+    def of(cls, run: Run, device: str | None = None) -> Self:
+        """The request that makes this run."""
+        info = run.info
+        made = (info.recipe, info.data, run.name, info.parent, info.preset, info.seed, device, info.settings)
+        return cls(*made, ColumnMapping(**info.mapping))
 
     def arguments(self) -> list[str]:
         """The same request for the command line."""
@@ -82,6 +90,7 @@ class Plan:
 
 
 def configure(request: Request) -> tuple[Recipe[Any], Settings, Run | None]:
+    classroom.forbid("train")
     recipe = find_recipe(request.recipe)
     if not 0 <= request.seed < 2**32:
         raise AbsaError(f"The seed must be from 0 to {2**32 - 1}, not {request.seed}.")

@@ -1,5 +1,6 @@
 """Keeps every target's gradient norm, from the logits that training has computed anyway."""
 
+from collections.abc import Mapping
 from typing import NamedTuple
 
 import numpy as np
@@ -56,6 +57,23 @@ class Recorder:
         renumbered = (kept.cumsum() - 1).astype(np.int32)
         write_records(
             writer, self.task, targets[kept], visits.assign(target=renumbered[visits.target]), histograms
+        )
+
+    def state(self) -> dict[str, Tensor]:
+        steps, rows, *measured = zip(*self._sightings, strict=True)
+        return {
+            "step": torch.tensor(steps),
+            "count": torch.tensor([len(own) for own in rows]),
+            "rows": torch.as_tensor(np.concatenate(rows)),
+            **{name: torch.cat(own) for name, own in zip(_Sighting._fields[2:], measured, strict=True)},
+        }
+
+    def restore(self, state: Mapping[str, Tensor], device: torch.device) -> None:
+        counts = state["count"].tolist()
+        rows = [own.numpy() for own in state["rows"].split(counts)]
+        measured = [state[name].to(device).split(counts) for name in _Sighting._fields[2:]]
+        self._sightings = list(
+            map(_Sighting._make, zip(state["step"].tolist(), rows, *measured, strict=True))
         )
 
     def _visits(self) -> pd.DataFrame:

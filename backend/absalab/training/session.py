@@ -7,27 +7,28 @@ from dataclasses import asdict, replace
 from importlib.metadata import version
 from pathlib import Path
 from time import monotonic
-from typing import Any
 
-import numpy as np
 import pandas as pd
 
 from absalab.data.example import Example
 from absalab.data.words import mostly_latin
+from absalab.errors import AbsaError
 from absalab.models.core.answers import answer, score, scored_tasks
 from absalab.models.core.weights import restore, trained_weights
 from absalab.nn.devices import describe
 from absalab.runs.info import RunInfo, TaskInfo
-from absalab.runs.run import Run
+from absalab.runs.run import CHECKPOINT, Run
 from absalab.runs.writer import RunWriter
+from absalab.training.checkpoints import Best, load_checkpoint, save_checkpoint
 from absalab.training.labels import fingerprint
 from absalab.training.loop import Loop, Step
-from absalab.training.plan import Plan
+from absalab.training.plan import Plan, Request, make_plan
 from absalab.training.watch import Probe, check
 
 Progress = Callable[[Step, int], None]  # told each step, and how many there will be
 _MOST_CHECKS = 40
 _TRAIN_SAMPLE = 200
+_TIME_FOR_CHECKPOINTS = 0.02  # at most, as a share of the run's
 _LIBRARIES = ("absalab", "torch", "transformers")
 
 
@@ -39,15 +40,27 @@ def train(plan: Plan, progress: Progress = lambda step, total: None, folder: Pat
     return Run.read(writer.folder)
 
 
+def resume(run: Run, progress: Progress = lambda step, total: None, device: str | None = None) -> Run:
+    """Goes on from the run's last checkpoint."""
+    if not run.can_resume:
+        raise AbsaError(f"Run {run.name!r} is {run.state}, so there is nothing to resume.")
+    plan = make_plan(Request.of(run, device))
+    loop = Loop(plan.model, plan.splits.train, plan.settings, plan.request.seed)
+    if (info := _describe(plan, loop)).fingerprint != run.info.fingerprint:
+        raise AbsaError(f"The data of run {run.name!r} has changed since it began. Train a new run.")
+    with RunWriter(run.folder, info.model_copy(update={"command": run.info.command}), run.info) as writer:
+        _Session(plan, loop, writer).run(progress)
+    return Run.read(run.folder)
+
+
 class _Session:
     def __init__(self, plan: Plan, loop: Loop, writer: RunWriter) -> None:
         self.plan, self.loop, self.writer = plan, loop, writer
         self.probe = Probe(loop, plan.probe)
         self.train_sample = _hard_labelled(plan)
         self.has_dev = bool(scored_tasks(plan.model, plan.splits.dev))
-        self.steps: list[Step] = []
-        self.epochs: list[dict[str, Any]] = []
-        self.best: tuple[float, int, dict[str, np.ndarray]] | None = None  # merit, step, weights
+        self.history = load_checkpoint(writer.folder / CHECKPOINT, loop)
+        self._next_checkpoint = 0.0
 
     def run(self, progress: Progress) -> None:
         state, warnings = self._learn(progress), list(self.writer.info.warnings)
@@ -55,13 +68,13 @@ class _Session:
         self.probe.save_records(self.writer)
         if state == "collapsed":
             warnings.append(
-                f"The run collapsed: its loss or gradient was not finite at step {len(self.steps)}. "
+                f"The run collapsed: its loss or gradient was not finite at step {len(self.history.steps)}. "
                 "Try a lower lr, or precision=float32."
             )
-        if self.best:
-            self.writer.write_weights(self.best[2])
+        if best := self.history.best:
+            self.writer.write_weights(best.weights)
             self.writer.write_table("seen", pd.DataFrame({"overlap_key": sorted(self.plan.seen)}))
-            self.writer.update(selected_step=self.best[1])
+            self.writer.update(selected_step=best.step)
             if only_label := self._measure_as_stored():
                 state = "collapsed" if state == "finished" else state
                 warnings.append(
@@ -69,11 +82,13 @@ class _Session:
                     "Try more steps, another lr, or a loss that lifts rare labels, such as loss=weighted."
                 )
         self.writer.update(state=state, warnings=warnings)
+        if state != "cancelled":
+            (self.writer.folder / CHECKPOINT).unlink(missing_ok=True)
 
     def _learn(self, progress: Progress) -> str:
-        written, checked = monotonic(), 0
+        written, checked = monotonic(), max((epoch["step"] for epoch in self.history.epochs), default=0)
         for step in self.loop.steps():
-            self.steps.append(step)
+            self.history.steps.append(step)
             progress(step, self.loop.total)
             if not math.isfinite(step.loss + step.gradient_norm):
                 return "collapsed"
@@ -82,6 +97,7 @@ class _Session:
             is_due = step.ends_epoch and step.step - checked >= self.loop.total // _MOST_CHECKS
             if is_due or step.step == self.loop.total:
                 self._check(step)
+                self._checkpoint()
                 checked = step.step
             if monotonic() - written > 1:
                 self._write_curves()
@@ -95,19 +111,25 @@ class _Session:
             on_train = check(model, self.train_sample)
             on_dev = check(model, self.plan.splits.dev) if self.has_dev else None
         dev_score, dev_loss = (on_dev.score, on_dev.loss) if on_dev else (math.nan, math.nan)
-        self.epochs.append({
+        self.history.epochs.append({
             "step": step.step, "epoch": step.epoch,
             "train_loss": on_train.loss, "train_score": on_train.score,
             "dev_loss": dev_loss, "dev_score": dev_score,
         })  # fmt: skip
         merit = {"best": dev_score, "lowest_loss": -dev_loss, "last": step.step}[self.plan.settings.select]
-        if not self.best or not merit < self.best[0]:
-            self.best = merit, step.step, trained_weights(model)
+        if not self.history.best or not merit < self.history.best.merit:
+            self.history.best = Best(merit, step.step, trained_weights(model))
+
+    def _checkpoint(self) -> None:
+        if (start := monotonic()) >= self._next_checkpoint:
+            self.writer.update()
+            save_checkpoint(self.writer.folder / CHECKPOINT, self.loop, self.history)
+            self._next_checkpoint = start + (monotonic() - start) / _TIME_FOR_CHECKPOINTS
 
     def _write_curves(self) -> None:
-        self.writer.write_table("steps", pd.DataFrame(self.steps))
-        if self.epochs:
-            self.writer.write_table("epochs", pd.DataFrame(self.epochs))
+        self.writer.write_table("steps", pd.DataFrame(self.history.steps))
+        if self.history.epochs:
+            self.writer.write_table("epochs", pd.DataFrame(self.history.epochs))
 
     def _measure_as_stored(self) -> str | None:
         """Score the model that users will load, and if it gives but one label, return that."""

@@ -10,6 +10,7 @@ from datetime import date, time, timedelta
 from typing import Any
 from zipfile import ZipFile
 
+from absalab import classroom
 from absalab.data.source import Source
 from absalab.errors import AbsaError, first_line
 
@@ -60,6 +61,7 @@ def sheets(source: Source) -> dict[str, list[GridRow]]:
     name = source.receipt.name
     try:
         unpacked = sum(member.file_size for member in ZipFile(io.BytesIO(source.content)).infolist())
+        classroom.limit(unpacked, classroom.MOST_UNPACKED_BYTES, "unpacked bytes")
         if unpacked > MAX_UNPACKED_BYTES:
             raise AbsaError(f"{name} unpacks to over {MAX_UNPACKED_BYTES // 10**6:,} MB; save it as CSV.")
         with warnings.catch_warnings(action="ignore"):  # about styles and drop-down lists

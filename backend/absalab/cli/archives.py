@@ -1,0 +1,29 @@
+"""`absalab export` and `absalab import`."""
+
+from pathlib import Path
+from typing import Annotated
+
+import typer
+
+from absalab.errors import AbsaError
+from absalab.paths import replacing
+from absalab.runs.archive import SUFFIX, export_run, import_run
+from absalab.runs.store import open_run
+
+
+def export(
+    run: str, out: Annotated[Path | None, typer.Option(help=f"By default, RUN{SUFFIX} here.")] = None
+) -> None:
+    """Write a run as one file."""
+    stored = open_run(run)
+    if (out := out or Path(stored.name + SUFFIX)).exists():
+        raise AbsaError(f"{out} exists already; give --out another name.")
+    with replacing(out) as draft, draft.open("wb") as file:
+        export_run(stored, file)
+    print(out)
+
+
+def add(file: Path, name: Annotated[str | None, typer.Option(help="By default, the file's.")] = None) -> None:
+    """Add an exported run to your own."""
+    with file.open("rb") as opened:
+        print(import_run(opened, file.name, name).name)

@@ -1,0 +1,56 @@
+"""A run as one file: a zip of its folder."""
+
+import re
+import shutil
+import zlib
+from pathlib import Path
+from tempfile import TemporaryDirectory
+from typing import IO
+from zipfile import ZIP_DEFLATED, BadZipFile, ZipFile
+
+from absalab import classroom
+from absalab.errors import AbsaError, first_line
+from absalab.runs.run import INFO, WEIGHTS, Run
+from absalab.runs.store import folder_for, free_name, user_folder
+
+SUFFIX = ".absarun"
+_MOST_BYTES, _MOST_FILES = 4_000_000_000, 200
+_MEMBER = re.compile(rf"{re.escape(INFO)}|{re.escape(WEIGHTS)}|\w[\w.]*\.parquet")
+
+
+def export_run(run: Run, file: IO[bytes]) -> None:
+    if run.state in ("running", "damaged"):
+        raise AbsaError(f"Run {run.name!r} is {run.state}, so it cannot be exported.")
+    with ZipFile(file, "w", ZIP_DEFLATED, strict_timestamps=False) as archive:
+        for path in sorted(run.folder.iterdir()):
+            if _MEMBER.fullmatch(path.name):
+                archive.write(path, path.name)
+
+
+def import_run(file: IO[bytes], file_name: str, name: str | None = None) -> Run:
+    """By default the run is named after the file. A faulty file leaves nothing behind."""
+    classroom.forbid("add a run")
+    folder = folder_for(name or free_name(Path(file_name).stem))
+    user_folder().mkdir(parents=True, exist_ok=True)
+    with TemporaryDirectory(prefix=".", dir=user_folder()) as scratch:
+        (draft := Path(scratch, "run")).mkdir()
+        try:
+            _unpack(file, draft)
+        except (BadZipFile, EOFError, RuntimeError, ValueError, zlib.error) as error:
+            raise AbsaError(f"{file_name} is not an exported run: {first_line(error)}") from error
+        if (run := Run.read(draft)).state == "damaged":
+            raise AbsaError(f"The run in {file_name} cannot be opened: {run.damage}.")
+        draft.rename(folder)
+    return Run.read(folder)
+
+
+def _unpack(file: IO[bytes], folder: Path) -> None:
+    with ZipFile(file) as archive:
+        members = archive.infolist()
+        if len(members) > _MOST_FILES or sum(member.file_size for member in members) > _MOST_BYTES:
+            raise ValueError(f"it holds over {_MOST_FILES} files or {_MOST_BYTES // 10**9} GB")
+        if strangers := [member.filename for member in members if not _MEMBER.fullmatch(member.filename)]:
+            raise ValueError(f"it holds {strangers[0]!r}")
+        for member in members:
+            with archive.open(member) as packed, (folder / member.filename).open("wb") as unpacked:
+                shutil.copyfileobj(packed, unpacked)
