@@ -17,6 +17,7 @@ from absalab.runs.store import cancel_run, list_runs, open_run
 from absalab.tasks.tagging import Tagging
 from absalab.training import session
 from absalab.training.labels import Labels
+from absalab.training.loop import Loop
 from absalab.training.plan import Request, make_plan
 from absalab.training.splits import Splits
 
@@ -29,6 +30,12 @@ def train(encoder, name=None, progress=lambda step, total: None, **settings):
 @pytest.fixture(scope="module")
 def noisy(encoder):
     return train(encoder, "noisy", epochs=2, steps=None, loss="ghm", bins=15, noise=0.2, lr=0.01)
+
+
+def test_dropout_is_on_in_every_layer_from_the_first_step(encoder):
+    plan = make_plan(Request("tagger-linear", ["sample"], settings={"encoder": encoder}))
+    next(Loop(plan.model, plan.splits.train, plan.settings, seed=0).steps())
+    assert all(module.training for module in plan.model.modules())
 
 
 def test_every_word_is_recorded_in_every_epoch(noisy):

@@ -47,6 +47,7 @@ class Loop:
         self._shares = np.array([max(task.batch_share(e) for task in model.tasks) for e in examples]).clip(1)
         self.total = settings.steps or sum(len(self._batches(e + 1)) for e in range(settings.epochs))
 
+        model.train()  # a pretrained encoder arrives in evaluation mode, whatever its owner's is
         keep_freed_memory()
         self.bf16 = uses_bf16(settings, model.device)
         if self.bf16:
