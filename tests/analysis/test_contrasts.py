@@ -33,7 +33,7 @@ def test_with_no_true_effect_about_one_verdict_in_twenty_claims_one(seeds, by_se
 
 def test_an_effect_of_the_detectable_size_is_found_about_four_times_in_five():
     random = np.random.default_rng(0)
-    found = [experiment(random, 5, 300, 0.1, 0.5, gain=0.45) for _ in range(500)]
+    found = [experiment(random, 5, 300, 0.1, 0.5, gain=0.33) for _ in range(500)]
     true, detectable = np.mean([(one.value, one.detectable) for one in found], axis=0)
     assert true == pytest.approx(detectable, rel=0.15)
     assert np.mean([verdict(one) == "supported" for one in found]) == pytest.approx(0.8, abs=0.1)

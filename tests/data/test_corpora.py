@@ -117,6 +117,15 @@ def test_a_download_with_the_wrong_checksum_is_discarded(server, tmp_path):
     assert not any(path.is_file() for path in (tmp_path / "home").rglob("*"))
 
 
+def test_a_download_cut_short_leaves_nothing_and_can_be_tried_again(server, tmp_path, monkeypatch):
+    with monkeypatch.context() as line:
+        line.setattr(SimpleHTTPRequestHandler, "copyfile", lambda _, source, out: out.write(source.read(5)))
+        with pytest.raises(AbsaError, match="could not be downloaded"):
+            open_corpus("asgcn/lap14").fetch()
+    assert not any(path.is_file() for path in (tmp_path / "home").rglob("*"))
+    assert open_corpus("asgcn/lap14").examples("test")[0].text == "The fan rattles"
+
+
 def test_offline_one_line_says_what_is_missing_and_where_to_put_it(server, tmp_path):
     server.shutdown()
     server.server_close()

@@ -44,10 +44,14 @@ class RunWriter:
         except OSError as error:
             cause = "another job has taken its name" if self.folder.exists() else first_line(error)
             raise AbsaError(f"Cannot make the run {self.folder.name!r}: {cause}.") from error
-        for leftover in self.folder.glob(".*"):
-            if leftover.name != LOCK:
-                leftover.unlink()
-        self.update()
+        try:
+            for leftover in self.folder.glob(".*"):
+                if leftover.name != LOCK:
+                    leftover.unlink()
+            self.update()
+        except OSError:
+            self._lock.release()
+            raise
         return self
 
     def _claim(self) -> None:
