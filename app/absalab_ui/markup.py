@@ -11,6 +11,7 @@ from absalab_ui import palette
 STYLE = """<style>
 .stMainBlockContainer { padding: 3.5rem 3rem 4rem; }
 .stMainBlockContainer h1 { font-size: 2rem; padding-top: 0; }
+.stMainBlockContainer h2 { font-size: 1.5rem; }
 .stMainBlockContainer h3 { font-size: 1.3rem; }
 .sentence { white-space: pre-wrap; overflow-wrap: anywhere; line-height: 1.7; }
 .sentence.large { font-size: 1.3rem; line-height: 2; }
