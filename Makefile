@@ -1,7 +1,7 @@
 PYTHON ?= python3
 BIN := .venv/bin
 
-.PHONY: setup run test lint
+.PHONY: setup run test lint wheel
 
 setup: .venv/ready
 
@@ -16,6 +16,9 @@ lint: setup
 	$(BIN)/ruff format --check .
 	$(BIN)/mypy
 	$(BIN)/lint-imports
+
+wheel: setup
+	$(BIN)/python scripts/check_install.py wheel
 
 .venv/ready: pyproject.toml requirements.txt
 	$(PYTHON) -m venv .venv

@@ -14,6 +14,7 @@ from time import perf_counter
 import numpy as np
 
 from absalab.data.corpora import open_corpus
+from timing import megabytes
 
 SIZES = (1, 10_000, 100_000)  # the first is the cost of starting up
 
@@ -32,14 +33,14 @@ def measure(reviews: int, folder: Path) -> tuple[float, float]:
     seconds = perf_counter() - start
     if status or answers.read_bytes().count(b"\n") != reviews:
         sys.exit("predict did not answer for every review.")
-    return seconds, usage.ru_maxrss / (2**20 if sys.platform == "darwin" else 2**10)
+    return seconds, megabytes(usage)
 
 
 if __name__ == "__main__":
     with tempfile.TemporaryDirectory() as folder:
         results = [measure(size, Path(folder)) for size in SIZES]
-    for size, (seconds, megabytes) in zip(SIZES, results, strict=True):
-        print(f"{size:>8,} reviews {seconds:8.1f} s {megabytes:6.0f} MB")
+    for size, (seconds, peak) in zip(SIZES, results, strict=True):
+        print(f"{size:>8,} reviews {seconds:8.1f} s {peak:6.0f} MB")
     start_up, small, large = (seconds for seconds, _ in results)
     print(f"Ten times the reviews take {large / small:.1f} times as long,", end=" ")
     print(f"or {(large - start_up) / (small - start_up):.1f} times without the start-up.")

@@ -47,6 +47,11 @@ def report(timings: Mapping[str, Timing], baseline: str) -> None:
         print(f"{name:32}{median(timing.seconds):16.3f}{ratio:15.2f}{timing.peak_megabytes:9.0f}")
 
 
+def megabytes(usage: resource.struct_rusage) -> float:
+    """At the peak."""
+    return usage.ru_maxrss / (2**20 if sys.platform == "darwin" else 2**10)
+
+
 def _serve(set_up: Callable[[], Work], pipe: Connection) -> None:
     work = set_up()
     pipe.send("ready")
@@ -54,5 +59,4 @@ def _serve(set_up: Callable[[], Work], pipe: Connection) -> None:
         start = perf_counter()
         work(number)
         pipe.send(perf_counter() - start)
-    peak = resource.getrusage(resource.RUSAGE_SELF).ru_maxrss
-    pipe.send(peak / (2**20 if sys.platform == "darwin" else 2**10))
+    pipe.send(megabytes(resource.getrusage(resource.RUSAGE_SELF)))

@@ -1,10 +1,8 @@
 import os
-import shutil
 import sys
 
 import pytest
 from hypothesis import settings
-from playwright.sync_api import sync_playwright
 
 import browser
 import tiny
@@ -51,16 +49,16 @@ def encoder(tmp_path_factory):
 @pytest.fixture(scope="session")
 def site(shared_home):
     """The address of a dashboard that has the starter runs and no benchmark data."""
-    with browser.dashboard({k: v for k, v in os.environ.items() if k != "ABSALAB_DATA"}) as address:
+    with browser.dashboard() as address:
         yield address
 
 
 @pytest.fixture(scope="session")
 def chromium():
-    if not (program := shutil.which("chromium") or shutil.which("chromium-browser")):
+    if not browser.CHROMIUM:
         pytest.skip("Chromium is not installed")
-    with sync_playwright() as playwright:
-        yield playwright.chromium.launch(executable_path=program)
+    with browser.chromium() as launched:
+        yield launched
 
 
 @pytest.fixture

@@ -1,7 +1,5 @@
 """Two students on one classroom server, in Chromium."""
 
-import os
-
 import pytest
 
 import browser
@@ -11,8 +9,7 @@ pytestmark = pytest.mark.browser
 
 
 def test_two_students_see_nothing_of_each_other_and_a_link_restores_a_lesson(chromium, page, home, tmp_path):
-    environment = {name: value for name, value in os.environ.items() if name != "ABSALAB_DATA"}
-    with browser.dashboard(environment, "--classroom") as site, chromium.new_context() as elsewhere:
+    with browser.dashboard("--classroom") as site, chromium.new_context() as elsewhere:
         other = elsewhere.new_page()
         visit(other, f"{site}/learn?lesson=1-aspects&1-aspects.1=A+splendid+kettle.&1-aspects.2=Nothing")
         expect(keyed(other, "try-1").locator(".sentence")).to_have_text("A splendid kettle.")
