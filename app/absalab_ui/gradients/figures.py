@@ -14,6 +14,25 @@ LOSS_NAMES = {"ce": "CE", "weighted": "weighted CE", "focal": "focal", "ghm": "G
 _POSITION_PATTERNS = {"B": "/", "I": "-", "E": "\\", "S": ""}
 _FLOOR = 0.4  # where the log axis starts, so that a count of 1 has a height
 _G_AXIS = {"title": "gradient norm g = 1 − p", "range": [0, 1], "dtick": 0.1}
+_LOG_AXIS = {"type": "log", "dtick": 1}
+_UNDIMMED = {"marker": {"opacity": 1}}
+_HISTOGRAM_LAYOUT = {
+    "barmode": "stack",
+    "hovermode": "x unified",
+    "height": 400,
+    "margin": {"t": 70, "b": 10, "l": 10, "r": 10},
+    "legend": {"orientation": "h", "traceorder": "normal", "x": 0, "y": 1.09, "yanchor": "bottom"},
+    "legend2": {"orientation": "h", "x": 0, "y": 1, "yanchor": "bottom"},
+    "xaxis": _G_AXIS,
+    "yaxis2": {
+        **_LOG_AXIS,
+        "title": "weight (log scale)",
+        "range": [-2.2, 2.4],
+        "overlaying": "y",
+        "side": "right",
+        "showgrid": False,
+    },
+}
 
 
 def bin_name(bin: int, bins: int) -> str:
@@ -24,62 +43,50 @@ def histogram(counts: pd.DataFrame, weights: Mapping[str, pd.Series], bins: int,
     """`counts` has a row a bin and a column a label; each of `weights` is a curve over the bins."""
     counts = counts.reindex(range(bins), fill_value=0)
     centres = (np.arange(bins) + 0.5) / bins
-    figure = go.Figure()
     heights = _stacked_in_proportion(counts)
-    for label in counts:
-        shape = _POSITION_PATTERNS[label[0]] if label[1:2] == "-" else palette.pattern(label)
-        figure.add_bar(
-            name=for_chart(label),
-            x=centres,
-            y=heights[label],
-            width=0.94 / bins,
-            marker={"color": palette.colour(label), "pattern": {"shape": shape, "solidity": 0.15}},
-            marker_pattern_fillmode="overlay",
-            unselected_marker_opacity=1,
-            customdata=[[bin, count] for bin, count in counts[label].items()],
-            hovertemplate="%{customdata[1]:,}",
-        )
-    for (name, curve), dash in zip(weights.items(), palette.DASHES, strict=False):
-        colour = palette.ACCENT if "GHM" in name else palette.RIVAL
-        figure.add_scatter(
-            name=name,
-            x=centres,
-            y=curve.reindex(range(bins)),
-            yaxis="y2",
-            legend="legend2",
-            mode="lines+markers",
-            connectgaps=True,
-            line={"color": colour, "dash": dash, "width": 3},
-            marker={"size": 9, "line": {"width": 1, "color": "white"}},
-            unselected_marker_opacity=1,
-            customdata=[[bin] for bin in range(bins)],
-            hovertemplate="%{y:.3g}",
-        )
+    # Plain dictionaries, checked once: with add_bar and update_layout the slider waits twice as long for this.
+    bars = [
+        {
+            "type": "bar",
+            "name": for_chart(label),
+            "x": centres,
+            "y": heights[label],
+            "width": 0.94 / bins,
+            "marker": {
+                "color": palette.colour(label),
+                "pattern": {"shape": _pattern(label), "solidity": 0.15, "fillmode": "overlay"},
+            },
+            "unselected": _UNDIMMED,
+            "customdata": [[bin, count] for bin, count in counts[label].items()],
+            "hovertemplate": "%{customdata[1]:,}",
+        }
+        for label in counts
+    ]
+    curves = [
+        {
+            "type": "scatter",
+            "name": name,
+            "x": centres,
+            "y": curve.reindex(range(bins)),
+            "yaxis": "y2",
+            "legend": "legend2",
+            "mode": "lines+markers",
+            "connectgaps": True,
+            "line": {"color": palette.ACCENT if "GHM" in name else palette.RIVAL, "dash": dash, "width": 3},
+            "marker": {"size": 9, "line": {"width": 1, "color": "white"}},
+            "unselected": _UNDIMMED,
+            "customdata": [[bin] for bin in range(bins)],
+            "hovertemplate": "%{y:.3g}",
+        }
+        for (name, curve), dash in zip(weights.items(), palette.DASHES, strict=False)
+    ]
     decades = np.ceil(np.log10(max(counts.to_numpy().sum(), 10)) * 2) / 2  # steady as the slider moves
-    return figure.update_layout(
-        barmode="stack",
-        hovermode="x unified",
-        height=400,
-        margin={"t": 70, "b": 10, "l": 10, "r": 10},
-        legend={"orientation": "h", "traceorder": "normal", "x": 0, "y": 1.09, "yanchor": "bottom"},
-        legend2={"orientation": "h", "x": 0, "y": 1, "yanchor": "bottom"},
-        xaxis=_G_AXIS,
-        yaxis={
-            "title": f"{units} (log scale)",
-            "type": "log",
-            "range": [np.log10(_FLOOR), decades],
-            "dtick": 1,
-        },
-        yaxis2={
-            "title": "weight (log scale)",
-            "type": "log",
-            "range": [-2.2, 2.4],
-            "dtick": 1,
-            "overlaying": "y",
-            "side": "right",
-            "showgrid": False,
-        },
-    )
+    count_axis = {**_LOG_AXIS, "title": f"{units} (log scale)", "range": [np.log10(_FLOOR), decades]}
+    return go.Figure(bars + curves, {**_HISTOGRAM_LAYOUT, "yaxis": count_axis})
+
+
+def _pattern(label: str) -> str:
+    return _POSITION_PATTERNS[label[0]] if label[1:2] == "-" else palette.pattern(label)
 
 
 def shares(table: pd.DataFrame, names: Sequence[str], title: str) -> go.Figure:
