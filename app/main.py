@@ -10,9 +10,8 @@ from absalab_ui.visitors import visitors_folder
 
 GROUPS = {"1": "Start", "2": "Look inside", "3": "Put to the test", "4": "Data and runs"}
 
-st.set_page_config(
-    page_title="ABSA Lab", page_icon=":material/experiment:", layout="wide", initial_sidebar_state=200
-)
+# An emoji, since a Material icon here would be fetched from another site.
+st.set_page_config(page_title="ABSA Lab", page_icon="🧪", layout="wide", initial_sidebar_state=200)
 st.html(STYLE)
 classroom.find_visitors_by(visitors_folder)
 

@@ -1,6 +1,7 @@
 import shutil
 from pathlib import Path
 
+import huggingface_hub
 import pytest
 import torch
 from transformers import AutoModel
@@ -8,6 +9,7 @@ from transformers import AutoModel
 import tiny
 from absalab.data.example import Example
 from absalab.errors import AbsaError
+from absalab.models.core.settings import QUICK_ENCODER
 from absalab.nn.dropout import dropout
 from absalab.nn.encoder import Encoder, Passage, merge_adapters
 from absalab.nn.vectors import WordVectors
@@ -75,3 +77,10 @@ def test_glove_rows_are_used_and_other_words_get_a_fixed_vector(tmp_path):
     assert vectors(["Good", '"', "nan"]).tolist() == [[1, 2], [3, 4], [5, 6]]
     assert torch.equal(vectors(["soup"]), WordVectors("", str(file))(["soup"]))
     assert vectors(["soup"]).abs().max() <= 0.25
+
+
+def test_a_fetched_encoder_loads_without_asking_the_network(monkeypatch):
+    Encoder(QUICK_ENCODER, rank=0)
+    huggingface_hub.close_session()  # or an open connection would need no look-up
+    monkeypatch.setattr("socket.getaddrinfo", lambda host, *_, **__: pytest.fail(f"It looked up {host}."))
+    assert Encoder(QUICK_ENCODER, rank=0).width == 384

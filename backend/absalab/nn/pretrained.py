@@ -38,7 +38,13 @@ def load_transformer(encoder: str) -> Any:
     if family not in _FAMILIES:
         raise AbsaError(f"The encoder {encoder!r} is a {family} model; use one of: {', '.join(_FAMILIES)}.")
     AttentionInterface.register("packed", packed_attention)
-    model = _fetch(AutoModel.from_pretrained, encoder, dtype=torch.float32, attn_implementation="packed")
+    model = _fetch(
+        AutoModel.from_pretrained,
+        encoder,
+        dtype=torch.float32,
+        attn_implementation="packed",
+        adapter_kwargs={"local_files_only": True},  # or it asks the hub for an adapter, even when offline
+    )
     model.pooler = None
     return model
 
