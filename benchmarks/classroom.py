@@ -26,10 +26,10 @@ from timing import megabytes
 
 STUDENTS, SECONDS, MOST_MEGABYTES = 30, 300, 4000
 SECONDS_TO_READ = (5, 25)
+NOT_COMPARED = ("empty", "download_button")  # a spinner's place, and a random address
 SENTENCES = (
     "The curry was not hot enough, though the bread was excellent.",
     "I love the screen, but the fan never stops.",
-    "Our waitress was kind and the wine was overpriced.",
 )
 
 
@@ -49,10 +49,10 @@ async def send(socket: ClientConnection, request: BackMsg) -> Page:
     while not (reply := ForwardMsg.FromString(await socket.recv(decode=False))).HasField("script_finished"):
         if reply.delta.HasField("new_element"):
             elements[tuple(reply.metadata.delta_path)] = reply.delta.new_element
-    shown = [element for _, element in sorted(elements.items()) if not element.HasField("empty")]
+    shown = [one for _, one in sorted(elements.items()) if one.WhichOneof("type") not in NOT_COMPARED]
     for element in shown:
-        if element.HasField("exception") or element.alert.format == element.alert.ERROR:
-            sys.exit(f"A student was shown an error: {element}")
+        assert not element.HasField("exception"), element
+        assert element.alert.format != element.alert.ERROR, element
     return Page(monotonic() - start, shown)
 
 
@@ -79,8 +79,7 @@ async def study(site: str, first: Visit, alone: dict[Visit, list[Page]], luck: r
     while True:
         expected = iter(alone[visit])
         async for page in pages(site, visit):
-            if page.elements != next(expected).elements:
-                sys.exit(f"A page of {visit} differs from the lone student's.")
+            assert page.elements == next(expected).elements, f"{visit} differs from the lone student's"
             seconds.append(page.seconds)
             await asyncio.sleep(luck.uniform(*SECONDS_TO_READ))
             if monotonic() > end:

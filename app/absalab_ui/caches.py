@@ -23,9 +23,10 @@ BY_IDENTITY: dict[str | type, Callable[[Any], Any]] = {Run: lambda run: run.iden
 # The `scope` of a cache that holds what a user typed or uploaded.
 PRIVATE: Literal["session", "global"] = "session" if classroom.is_on() else "global"
 LOADING = Lock()  # transformers changes global state while it imports and loads
+_MODELS = 14  # more than the lessons use, or a class would keep reloading them
 
 
-@st.cache_resource(max_entries=8, hash_funcs=BY_IDENTITY, show_spinner="Loading the model…")
+@st.cache_resource(max_entries=_MODELS, hash_funcs=BY_IDENTITY, show_spinner="Loading the model…")
 def predictor(run: Run) -> "Predictor":
     with LOADING:
         from absalab.inference.predictor import Predictor

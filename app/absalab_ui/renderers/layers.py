@@ -1,6 +1,7 @@
 """A model drawn as its branches, and a CRF's transitions."""
 
 from collections.abc import Iterable
+from typing import Any
 
 import numpy as np
 import pandas as pd
@@ -66,7 +67,7 @@ def branches_figure(view: Branches, example: Example) -> go.Figure:
             )
         figure.update_xaxes(tickformat=".0%", range=[0, 1], col=2)
     figure.add_scatter(x=[], y=[], showlegend=False, row=1, col=1)  # axes are only drawn under a trace
-    _draw_wiring(figure, view)
+    figure.layout.shapes, figure.layout.annotations = _wiring(view)
     figure.update_xaxes(visible=False, range=[0, _CLASSIFIER + 1.1], col=1)
     figure.update_yaxes(visible=False, range=[len(names) - 0.5, -0.5])
     return figure.update_layout(
@@ -77,19 +78,23 @@ def branches_figure(view: Branches, example: Example) -> go.Figure:
     )
 
 
-def _draw_wiring(figure: go.Figure, view: Branches) -> None:
+def _wiring(view: Branches) -> tuple[list[dict[str, Any]], list[dict[str, Any]]]:
+    """Plotly's shapes and annotations. Added one by one, all would be checked each time."""
     wide, tall = _BOX
+    shapes: list[dict[str, Any]] = []
+    notes: list[dict[str, Any]] = []
+
+    def write(x: float, y: float, text: str, **style: Any) -> None:
+        notes.append({"x": x, "y": y, "text": text, "showarrow": False, **style})
 
     def box(x: float, y: float, text: str, colour: str, reach: float = wide) -> None:
-        fill = palette.translucent(colour, 0.18)
-        figure.add_shape(
-            x0=x - reach, x1=x + reach, y0=y - tall, y1=y + tall, fillcolor=fill, line_color=colour
-        )
-        figure.add_annotation(x=x, y=y, text=text, showarrow=False)
+        corners = {"x0": x - reach, "x1": x + reach, "y0": y - tall, "y1": y + tall}
+        shapes.append({**corners, "fillcolor": palette.translucent(colour, 0.18), "line": {"color": colour}})
+        write(x, y, text)
 
     def arrow(start: tuple[float, float], end: tuple[float, float], colour: str = palette.MUTED) -> None:
         tail = {"ax": start[0], "ay": start[1], "axref": "x", "ayref": "y"}
-        figure.add_annotation(x=end[0], y=end[1], arrowhead=2, arrowwidth=1.5, arrowcolor=colour, **tail)
+        write(*end, "", showarrow=True, arrowhead=2, arrowwidth=1.5, arrowcolor=colour, **tail)
 
     for row, layer in enumerate(view.layers):
         box(_LAYER, row, f"layer {layer}", palette.MUTED)
@@ -97,7 +102,7 @@ def _draw_wiring(figure: go.Figure, view: Branches) -> None:
         arrow((_CLASSIFIER + 0.6, row), (_CLASSIFIER + 1.05, row))
         if view.wiring == "top":
             arrow((_LAYER + wide, row), (_CLASSIFIER - 0.6, row))
-            return
+            return shapes, notes
         box(_ADDED, row, f"T{row + 1}", palette.ACCENT)
         arrow((_ADDED + wide, row), (_CLASSIFIER - 0.6, row))
         if row:
@@ -105,12 +110,12 @@ def _draw_wiring(figure: go.Figure, view: Branches) -> None:
         if row and view.wiring == "hierarchical":
             arrow((_LAYER + wide, row), (_SUM - 0.13, row))
             arrow((_ADDED, row - 1 + tall), (_SUM + 0.07, row - 0.14), palette.ACCENT)
-            figure.add_annotation(x=_SUM, y=row, text="<b>+</b>", font_size=22, showarrow=False)
+            write(_SUM, row, "<b>+</b>", font={"size": 22})
             arrow((_SUM + 0.13, row), (_ADDED - wide, row))
         else:
             arrow((_LAYER + wide, row), (_ADDED - wide, row))
-    text = "<b>the answer</b>, from the mean logits"
-    figure.add_annotation(x=_CLASSIFIER + 1, y=len(view.layers), text=text, xanchor="right", showarrow=False)
+    write(_CLASSIFIER + 1, len(view.layers), "<b>the answer</b>, from the mean logits", xanchor="right")
+    return shapes, notes
 
 
 def branches_table(view: Branches, example: Example) -> pd.DataFrame:
