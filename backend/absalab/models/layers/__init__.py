@@ -34,6 +34,7 @@ def _recipes(suffix: str, source: str, wiring: Wiring) -> tuple[Recipe[Any], Rec
             f"Judges a given aspect from {source}.",
             settings,
             lambda chosen, _: Classifier(chosen, wiring),
+            quick={"select": "last"},  # as the paper does; 150 dev aspects are too few to choose an epoch by
             paper=paper,
             views=(WordWeights, Branches, SelfAttention),
             corpus="bert-pt/asc/rest14",
