@@ -43,6 +43,8 @@ def test_a_spreadsheet_is_analysed_labelled_and_trained_on(page, site, tmp_path)
     pd.DataFrame(rows, columns=["Review", "Feature", "Rating", "Branch"]).to_excel(file, index=False)
 
     upload(page, site, file)
+    page.get_by_role("combobox", name="“poor” means").scroll_into_view_if_needed()
+    settle(page)  # a list that opens during a scroll shuts again
     page.get_by_role("combobox", name="“poor” means").click()
     page.get_by_role("option", name="negative").click()
     expect(page.get_by_text("0 skipped")).to_be_visible()
