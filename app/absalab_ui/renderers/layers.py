@@ -94,7 +94,7 @@ def _wiring(view: Branches) -> tuple[list[dict[str, Any]], list[dict[str, Any]]]
 
     def arrow(start: tuple[float, float], end: tuple[float, float], colour: str = palette.MUTED) -> None:
         tail = {"ax": start[0], "ay": start[1], "axref": "x", "ayref": "y"}
-        write(*end, "", showarrow=True, arrowhead=2, arrowwidth=1.5, arrowcolor=colour, **tail)
+        write(end[0], end[1], "", showarrow=True, arrowhead=2, arrowwidth=1.5, arrowcolor=colour, **tail)
 
     for row, layer in enumerate(view.layers):
         box(_LAYER, row, f"layer {layer}", palette.MUTED)
