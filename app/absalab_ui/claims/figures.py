@@ -13,7 +13,7 @@ SIGNS: dict[Verdict, str] = {
     "supported": "✓",
     "contradicted": "✗",
     "not distinguishable": "≈",
-    "not run": "…",
+    "not run": "∅",
 }
 _COLOURS = {"supported": palette.ACCENT, "contradicted": palette.RIVAL}
 _PAPER = {"symbol": "diamond-open", "size": 12, "color": palette.FIFTH, "line_width": 2.5}

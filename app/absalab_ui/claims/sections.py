@@ -50,7 +50,7 @@ def show_claim(report: Report) -> None:
             st.markdown(_in_words(judgement, findings.data))
         table = claims.table([report], deciding_only=False)
         labels = [f"{row.contrast} {SIGNS[row.verdict]}" for row in table.itertuples()]
-        charts.show(figures.effects(table, labels), table, "claim", _basis([report]))
+        charts.show(figures.effects(table, labels), table, "one-claim", _basis([report]))
     st.caption("To run it yourself; add --preset paper on a GPU:")
     st.code(f"absalab study {report.name} --data {findings.data}", language=None)
     if not (arms := findings.table()).empty:
