@@ -15,7 +15,7 @@ first, second, third = st.columns([1, 4, 2], vertical_alignment="bottom")
 chosen = by_name[first.selectbox("Claim", list(by_name), key="claim", **IN_URL)]
 second.markdown(f"**{chosen.says}**")
 study = chosen.findings.study
-data = third.selectbox("Data", study.data, key="claim_data", **IN_URL)
+data = third.selectbox("Data", study.data, key=f"{chosen.name}_data", **IN_URL)
 sections.show_claim(claims.report(study, chosen.name, sources, data))
 
 with st.expander("How a verdict is reached"):
