@@ -64,7 +64,7 @@ def _cases(data: str, stamp: object) -> list[Case]:
     return explanations.cases(caches.corpus(data).for_scoring())
 
 
-@st.cache_resource(max_entries=2000, hash_funcs=caches.BY_IDENTITY, show_spinner=False)
+@st.cache_resource(max_entries=2000, hash_funcs=caches.BY_IDENTITY, show_spinner=False, scope=caches.PRIVATE)
 @in_turn()
 def _explain(run: Run, data: str, stamp: object, start: int, stop: int) -> list[Explained]:
     predictor = caches.predictor(run)

@@ -54,7 +54,12 @@ def show(run: Run) -> None:
     _paths(own, charts.source(run, data=data))
 
 
-@st.cache_resource(max_entries=12, hash_funcs=caches.BY_IDENTITY, show_spinner="Running over the test set…")
+@st.cache_resource(
+    max_entries=12,
+    hash_funcs=caches.BY_IDENTITY,
+    show_spinner="Running over the test set…",
+    scope=caches.PRIVATE,
+)
 @in_turn()
 def _measure(run: Run, data: str, stamp: object) -> _Measures:
     predictor = caches.predictor(run)
