@@ -2,6 +2,7 @@ import os
 import sys
 
 import pytest
+import torch
 from hypothesis import settings
 
 import browser
@@ -74,3 +75,8 @@ def pytest_collection_modifyitems(items):
     for item in items:
         if item.get_closest_marker("browser"):
             item.add_marker(pytest.mark.xdist_group("browser"))
+
+
+def pytest_runtest_setup(item):
+    if item.get_closest_marker("gpu") and not torch.cuda.is_available():
+        pytest.skip("there is no CUDA device")

@@ -1,4 +1,5 @@
 import shutil
+from copy import deepcopy
 from pathlib import Path
 
 import huggingface_hub
@@ -10,6 +11,7 @@ import tiny
 from absalab.data.example import Example
 from absalab.errors import AbsaError
 from absalab.models.core.settings import QUICK_ENCODER
+from absalab.nn.dense import use_onednn
 from absalab.nn.dropout import dropout
 from absalab.nn.encoder import Encoder, Passage, merge_adapters
 from absalab.nn.vectors import WordVectors
@@ -84,3 +86,20 @@ def test_a_fetched_encoder_loads_without_asking_the_network(monkeypatch):
     huggingface_hub.close_session()  # or an open connection would need no look-up
     monkeypatch.setattr("socket.getaddrinfo", lambda host, *_, **__: pytest.fail(f"It looked up {host}."))
     assert Encoder(QUICK_ENCODER, rank=0).width == 384
+
+
+@pytest.mark.parametrize("family", ["bert", "roberta", "distilbert"])
+def test_the_top_layer_at_a_few_pieces_is_those_rows_of_the_whole(family, tmp_path):
+    ours = Encoder(tiny.save_encoder(tmp_path, family), rank=0).eval()
+    pieces = ours.prepare([whole(example) for example in tiny.examples()])
+    torch.testing.assert_close(ours(pieces, top_at=pieces.starts)[-1], ours(pieces)[-1][pieces.starts])
+
+
+@pytest.mark.parametrize("shape", [(0, 400), (3, 400), (2, 40, 400)])
+def test_onednn_layers_give_the_stock_outputs_and_gradients(shape):
+    stock = torch.nn.Linear(400, 300).requires_grad_(False)
+    use_onednn(fast := deepcopy(stock))
+    inputs = torch.randn(shape, requires_grad=True)
+    torch.testing.assert_close(fast(inputs), stock(inputs))
+    slopes = [torch.autograd.grad(layer(inputs).sin().sum(), inputs) for layer in (fast, stock)]
+    torch.testing.assert_close(*slopes)

@@ -7,13 +7,15 @@ from pydantic import Field
 from torch import Tensor, nn
 
 from absalab.data.example import Example
-from absalab.models.core.model import Model, Scores
+from absalab.models.core.answers import answer
+from absalab.models.core.model import Calibration, Model, Scores
 from absalab.models.core.recipe import Recipe
 from absalab.models.core.settings import PAPER_ENCODER, EncoderSettings
 from absalab.nn.dropout import Dropout
 from absalab.nn.encoder import Encoder, Passage, Pieces
 from absalab.nn.ragged import Ragged
 from absalab.tasks.base import Target
+from absalab.tasks.calibration import fit_temperature
 from absalab.tasks.tagging import Scheme, Tagging
 from absalab.tasks.windows import windows
 from absalab.views.base import SelfAttention, View, WordLabels
@@ -23,6 +25,7 @@ _HEADS = 12
 
 class TaggerSettings(EncoderSettings):
     scheme: Scheme = Field("bioes", description="The tags for a term's words.")
+    calibrate: bool = Field(False, description="Scale the logits, so that the probabilities hold on dev.")
 
 
 class NoHead(nn.Module):
@@ -77,7 +80,8 @@ Head = Callable[[int, float], nn.Module]
 class Tagger(Model[Pieces]):
     def __init__(self, settings: TaggerSettings, head: Head) -> None:
         super().__init__()
-        self.tasks = (Tagging(settings.scheme),)
+        self._task, self._calibrates = Tagging(settings.scheme), settings.calibrate
+        self.tasks = (self._task,)
         self.encoder = Encoder(settings.encoder, settings.rank)
         self.dropout = Dropout(settings.dropout)
         self.head = head(self.encoder.width, settings.dropout)
@@ -86,12 +90,22 @@ class Tagger(Model[Pieces]):
     def prepare(self, examples: Sequence[Example]) -> Pieces:
         return self.encoder.prepare([Passage(e, window) for e in examples for window in windows(e)])
 
+    def in_fixed_shapes(self, inputs: Pieces) -> Pieces | None:
+        return inputs.in_fixed_shapes() if isinstance(self.head, NoHead) else None
+
     def embed(self, inputs: Pieces) -> Tensor:
         return self.encoder.embed(inputs)
 
     def forward(self, inputs: Pieces, embeddings: Tensor | None = None) -> dict[str, Scores]:
         words = self.encoder(inputs, embeddings)[-1].index_select(0, inputs.firsts)  # [words, width]
         return {Tagging.name: Scores(self.classifier(self.head(self.dropout(words), inputs.words)))}
+
+    def calibration(self, dev: Sequence[Example]) -> Calibration | None:
+        if not self._calibrates:
+            return None
+        temperature = fit_temperature(self._task, dev, [one[Tagging.name] for one in answer(self, dev)])
+        last = self.classifier.named_parameters("classifier")
+        return Calibration(temperature, {name: (own / temperature).numpy(force=True) for name, own in last})
 
     def views(self, example: Example, focus: Target) -> list[View]:
         passage = Passage(example, next(window for window in windows(example) if focus.first in window))

@@ -4,7 +4,7 @@ from collections import defaultdict
 from collections.abc import Sequence
 from dataclasses import dataclass, replace
 from functools import partial
-from typing import Any, NamedTuple
+from typing import Any, NamedTuple, Self
 
 import numpy as np
 import torch
@@ -18,6 +18,7 @@ from absalab.nn.ragged import Ragged, mean_by_group
 
 _BLOCK = 32  # the CPU's matrix kernels are compiled for each shape, so batches come in few lengths
 _ASPECT_WORDS = 20
+_FIXED_PIECES, _FIXED_ROWS, _FIXED_WIDTH = 256, 16, 64  # the steps in which fixed shapes grow
 
 
 class Passage(NamedTuple):
@@ -44,6 +45,23 @@ class Pieces:
 
     def word_means(self, hidden: Tensor) -> Tensor:
         return mean_by_group(hidden[: len(self.word)], self.word, len(self.firsts))
+
+    def in_fixed_shapes(self) -> Self:
+        """Padded to one of a few shapes, with as many `firsts` and `starts` as pieces, and no `words`."""
+        rows, _one, width, _width = self.packing.mask.shape
+        pieces = len(self.ids) + -len(self.ids) % _FIXED_PIECES
+
+        def filled(name: str, filler: int) -> Tensor:
+            own = getattr(self, name)
+            return nn.functional.pad(own, (0, pieces - len(own)), value=filler)
+
+        return replace(
+            self,
+            **{name: filled(name, 0) for name in ("ids", "positions", "segments", "firsts", "starts")},
+            **{name: filled(name, -1) for name in ("word", "owners")},
+            words=Ragged((), self.words.mask.new_empty(0, 0), self.ids.new_empty(0)),
+            packing=self.packing.padded(pieces, rows + -rows % _FIXED_ROWS, width + -width % _FIXED_WIDTH),
+        )
 
 
 class Encoder(nn.Module):
@@ -93,8 +111,13 @@ class Encoder(nn.Module):
     def embed(self, pieces: Pieces) -> Tensor:
         return self.transformer.get_input_embeddings()(pieces.ids)
 
-    def forward(self, pieces: Pieces, embeddings: Tensor | None = None) -> list[Tensor]:
-        """Each layer's output, `[pieces and filler, width]`, from the bottom up."""
+    def forward(
+        self, pieces: Pieces, embeddings: Tensor | None = None, top_at: Tensor | None = None
+    ) -> list[Tensor]:
+        """Each layer's output, `[pieces and filler, width]`, from the bottom up.
+
+        With `top_at`, the last has only the rows of those pieces.
+        """
         embeddings = self.embed(pieces) if embeddings is None else embeddings
         segments = {"token_type_ids": pieces.segments[None]} if self._segments else {}
         hidden = self.transformer.embeddings(
@@ -103,11 +126,11 @@ class Encoder(nn.Module):
         hidden = nn.functional.pad(hidden, (0, 0, 0, len(pieces.packing.slots) - len(embeddings)))
         if torch.is_autocast_enabled(hidden.device.type):  # or every dense layer would convert its input
             hidden = hidden.to(torch.get_autocast_dtype(hidden.device.type))
-        outputs = []
-        for layer in self.layers:
-            hidden = layer(hidden, pieces.packing)
-            outputs.append(hidden.squeeze(0))
-        return outputs
+        *lower, top = self.layers
+        outputs = [hidden.squeeze(0)]
+        for layer in lower:
+            outputs.append(run_layer(layer, outputs[-1], pieces.packing))
+        return [*outputs[1:], run_layer(top, outputs[-1], pieces.packing, top_at)]
 
     def attention(self, passage: Passage) -> np.ndarray:
         """`[layers, heads, words, words]`: a word's row is its pieces' mean, and its column their sum."""
@@ -132,6 +155,19 @@ class Encoder(nn.Module):
             share = self._limit // len(groups)
             groups = [(pieces[:share], owner, segment) for pieces, owner, segment in groups]
         return groups
+
+
+def run_layer(layer: Any, hidden: Tensor, packing: Packing, at: Tensor | None = None) -> Tensor:
+    """A stock layer's output, `[pieces, width]`, or only its rows `at` some pieces."""
+    comes_apart = hasattr(layer, "feed_forward_chunk")  # DistilBERT's does not
+    if at is None or len(at) > len(hidden) // 4 or not comes_apart:
+        output: Tensor = layer(hidden[None], packing).squeeze(0)
+        return output if at is None else output.index_select(0, at)
+    # Three quarters of a layer's work come after attention, where no piece needs another.
+    mixed = layer.attention.self(hidden[None], packing)[0].squeeze(0)
+    return layer.feed_forward_chunk(
+        layer.attention.output(mixed.index_select(0, at), hidden.index_select(0, at))
+    )
 
 
 def add_adapters(module: nn.Module, rank: int) -> None:

@@ -69,7 +69,7 @@ class GHMLoss(CrossEntropy):
         running = self.density.to(counts)
         density = torch.where(counts > 0, self.momentum * running + (1 - self.momentum) * counts, running)
         if self.training:
-            self.density = density
+            self.density = running.copy_(density)  # in place, or a CUDA graph would not carry it on
         divisor = self.bins if self.normalise == "all" else (counts > 0).sum()
         return torch.where(labelled, counts.sum() / (divisor * density[bin_of]), 0.0)
 

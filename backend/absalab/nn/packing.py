@@ -7,10 +7,12 @@ from typing import Any, Self
 import numpy as np
 import torch
 from torch import Tensor, nn
+from torch.nn.functional import pad
 
 from absalab.nn.dropout import dropout as drop
 
 _LANES = 16  # softmax is several times slower on rows that do not fill the CPU's vector registers
+_APART = -1e9
 
 
 @dataclass(frozen=True)
@@ -20,9 +22,7 @@ class Packing:
     sources: Tensor  # [rows * width], the piece in each slot
     slots: Tensor  # [pieces], the slot of each piece
     mask: Tensor  # [rows, 1, width, width], additive: 0 within a sequence
-    maps: list[Tensor] | None = (
-        None  # for one sequence: gains each layer's [1, heads, pieces, pieces] attention
-    )
+    maps: list[Tensor] | None = None  # for one sequence: gains each layer's [1, heads, pieces, pieces]
 
     @classmethod
     def of(cls, lengths: Sequence[int], pieces: int, device: torch.device) -> Self:
@@ -45,7 +45,17 @@ class Packing:
         return cls(
             torch.as_tensor(sources, device=device),
             torch.as_tensor(np.pad(slots, (0, pieces - len(slots))), device=device),
-            torch.where(owner == owner.mT, 0.0, -1e9),
+            torch.where(owner == owner.mT, 0.0, _APART),
+        )
+
+    def padded(self, pieces: int, rows: int, width: int) -> Self:
+        """The same sequences among more filler."""
+        own_rows, _one, own_width, _width = self.mask.shape
+        more_rows, wider = rows - own_rows, width - own_width
+        return type(self)(
+            pad(self.sources.view(own_rows, own_width), (0, wider, 0, more_rows)).flatten(),
+            pad(self.slots + self.slots // own_width * wider, (0, pieces - len(self.slots))),
+            pad(self.mask, (0, wider, 0, wider, 0, 0, 0, more_rows), value=_APART),
         )
 
 

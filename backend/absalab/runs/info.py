@@ -36,6 +36,7 @@ class RunInfo(BaseModel):
     views: list[str] = Field(default_factory=list)
     steps: int = 0
     selected_step: int | None = None
+    temperature: float = 1.0  # by which calibration has divided the logits, within the stored weights
     seconds: float = 0.0  # on the clock
     processor_seconds: float = 0.0  # of all threads together
     metrics: dict[str, dict[str, float]] = Field(default_factory=dict)  # "dev", then each test set by name

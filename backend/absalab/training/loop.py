@@ -9,9 +9,10 @@ import torch
 from torch import Tensor
 
 from absalab.data.example import Example
-from absalab.models.core.model import Model
+from absalab.models.core.model import Gold, Model
 from absalab.models.core.settings import Training
 from absalab.nn.devices import keep_freed_memory
+from absalab.training.capture import Outputs, Replayer, graphs_on
 from absalab.training.labels import Labels
 from absalab.training.optimisation import (
     halve_frozen_layers,
@@ -56,6 +57,12 @@ class Loop:
         self._optimiser = make_optimiser(settings, model)
         self._peak_rates = [group["lr"] for group in self._optimiser.param_groups]
         self._done = 0
+        graphs = graphs_on(model.device, self._optimiser) if settings.capture else None
+        self.replayer = graphs and Replayer(self._learn, graphs)
+        for group in (
+            self._optimiser.param_groups if graphs else ()
+        ):  # a graph would keep a number's first value
+            group["lr"] = torch.tensor(group["lr"], device=model.device)
 
     def precision(self) -> torch.autocast:
         return torch.autocast(self.model.device.type, torch.bfloat16, enabled=self.bf16)
@@ -78,19 +85,44 @@ class Loop:
             self.model.train()
         gold = {name: labels.gold(batch, self.model.device) for name, labels in self.labels.items()}
         with self.precision():
-            scores = self.model(self.model.prepare([self.examples[index] for index in batch]))
-        loss = torch.stack([t.weight * t.value(scores[t.task], gold[t.task]) for t in self._terms]).sum()
-        loss.backward()
-        norm = torch.nn.utils.clip_grad_norm_(self._trained, self.settings.clip)
-        for group, peak in zip(self._optimiser.param_groups, self._peak_rates, strict=True):
-            group["lr"] = peak * rate_factor(self.settings, self.total, self._done)
-        self._optimiser.step()
-        self._optimiser.zero_grad()
+            inputs = self.model.prepare([self.examples[index] for index in batch])
+        self._set_rates()
+        if self.replayer and not self.replayer.has_failed and (fixed := self.model.in_fixed_shapes(inputs)):
+            learnt = self.replayer(fixed, {name: own.padded(len(fixed.owners)) for name, own in gold.items()})
+        else:
+            learnt = self._learn(inputs, gold)
         self._done += 1
         for name, recorder in self.recorders.items():
             rows = self.labels[name].rows(batch)
-            recorder.observe(step, rows, scores[name].logits, gold[name].labels, self.losses[name].weights)
-        return loss.item(), norm.item()
+            logits, weights = learnt[f"logits {name}"][: len(rows)], learnt.get(f"weights {name}")
+            weights = None if weights is None else weights[: len(rows)]
+            recorder.observe(step, rows, logits, gold[name].labels, weights)
+        loss, norm = learnt["loss and norm"].tolist()  # the one result that the host waits for
+        return loss, norm
+
+    def _learn(self, inputs: Any, gold: Mapping[str, Gold]) -> Outputs:
+        with self.precision():
+            scores = self.model(inputs)
+        loss = torch.stack([t.weight * t.value(scores[t.task], gold[t.task]) for t in self._terms]).sum()
+        loss.backward()
+        norm = torch.nn.utils.clip_grad_norm_(self._trained, self.settings.clip)
+        self._optimiser.step()
+        self._optimiser.zero_grad()
+        return {
+            "loss and norm": torch.stack([loss.detach(), norm]),
+            **{f"logits {name}": scores[name].logits.detach() for name in self.losses},
+            **{
+                f"weights {name}": own.weights for name, own in self.losses.items() if own.weights is not None
+            },
+        }
+
+    def _set_rates(self) -> None:
+        factor = rate_factor(self.settings, self.total, self._done)
+        for group, peak in zip(self._optimiser.param_groups, self._peak_rates, strict=True):
+            if isinstance(group["lr"], Tensor):
+                group["lr"].fill_(peak * factor)
+            else:
+                group["lr"] = peak * factor
 
     def state(self) -> dict[str, dict[str, Tensor]]:
         """Groups of named tensors: all that changes as the loop runs."""

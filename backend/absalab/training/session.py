@@ -7,6 +7,7 @@ from dataclasses import asdict, replace
 from importlib.metadata import version
 from pathlib import Path
 from time import monotonic
+from typing import Any
 
 import pandas as pd
 
@@ -14,6 +15,7 @@ from absalab.data.example import Example
 from absalab.data.words import mostly_latin
 from absalab.errors import AbsaError
 from absalab.models.core.answers import answer, score, scored_tasks
+from absalab.models.core.model import Model
 from absalab.models.core.weights import restore, trained_weights
 from absalab.nn.devices import describe
 from absalab.runs.info import RunInfo, TaskInfo
@@ -75,7 +77,7 @@ class _Session:
             self.writer.write_weights(best.weights)
             self.writer.write_table("seen", pd.DataFrame({"overlap_key": sorted(self.plan.seen)}))
             self.writer.update(selected_step=best.step)
-            if only_label := self._measure_as_stored():
+            if only_label := self._measure(self._calibrated(best)):
                 state = "collapsed" if state == "finished" else state
                 warnings.append(
                     f"The run collapsed: it predicts only {only_label}. "
@@ -131,9 +133,19 @@ class _Session:
         if self.history.epochs:
             self.writer.write_table("epochs", pd.DataFrame(self.history.epochs))
 
-    def _measure_as_stored(self) -> str | None:
-        """Score the model that users will load, and if it gives but one label, return that."""
-        model = restore(Run(self.writer.folder, self.writer.info, "finished"), self.plan.model.device)
+    def _as_stored(self) -> Model[Any]:
+        return restore(Run(self.writer.folder, self.writer.info, "finished"), self.plan.model.device)
+
+    def _calibrated(self, best: Best) -> Model[Any]:
+        """The model that users will load."""
+        if not (calibration := (model := self._as_stored()).calibration(self.plan.splits.dev)):
+            return model
+        self.writer.write_weights(best.weights | calibration.weights)
+        self.writer.update(temperature=calibration.temperature)
+        return self._as_stored()
+
+    def _measure(self, model: Model[Any]) -> str | None:
+        """Store the scores, and if the model gives but one label, return that."""
         splits = self.plan.splits
         scored = ({"dev": splits.dev} if self.has_dev else {}) | splits.tests
         self.writer.update(metrics={name: score(model, e, answer(model, e)) for name, e in scored.items()})

@@ -5,6 +5,7 @@ from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass
 from typing import Generic, NamedTuple, Protocol, TypeVar
 
+import numpy as np
 import pandas as pd
 import torch
 from torch import Tensor, nn
@@ -32,6 +33,10 @@ class Gold:
     soft: Tensor | None  # [targets, labels], NaN in rows that have none; None if no row has any
     counts: Sequence[int]  # the targets of each example
 
+    def padded(self, targets: int) -> "Gold":
+        """The hard labels alone, and after them targets that have none."""
+        return Gold(nn.functional.pad(self.labels, (0, targets - len(self.labels)), value=-1), None, ())
+
 
 class Term(NamedTuple):
     """One summand of the objective."""
@@ -39,6 +44,11 @@ class Term(NamedTuple):
     task: str
     value: Callable[[Scores, Gold], Tensor]
     weight: float = 1.0
+
+
+class Calibration(NamedTuple):
+    temperature: float
+    weights: dict[str, np.ndarray]  # those that dividing the logits by it changes
 
 
 class Inputs(Protocol):
@@ -71,6 +81,13 @@ class Model(nn.Module, ABC, Generic[Prepared]):
     def forward(self, inputs: Prepared, embeddings: Tensor | None = None) -> dict[str, Scores]:
         """Scores for every task, by its name. `embeddings`, if given, stand in for `embed(inputs)`."""
 
+    def in_fixed_shapes(self, inputs: Prepared) -> Prepared | None:
+        """For CUDA graphs: the inputs in one of a few shapes, which give a row for each unit, targets first.
+
+        Only for a model whose forward pass and objective read nothing of a batch but its tensors.
+        """
+        return None
+
     def objective(self, losses: Mapping[str, CrossEntropy]) -> list[Term]:
         """The terms to add up, given the user's choice of loss for each task."""
         return [chosen_loss(name, loss) for name, loss in losses.items()]
@@ -78,6 +95,10 @@ class Model(nn.Module, ABC, Generic[Prepared]):
     def views(self, example: Example, focus: Target) -> list[View]:
         """The model's insides as it answers for `focus`."""
         return []
+
+    def calibration(self, dev: Sequence[Example]) -> Calibration | None:
+        """Asked of the trained model, before it is scored."""
+        return None
 
     def reports(self, train: Sequence[Example], dev: Sequence[Example]) -> dict[str, pd.DataFrame]:
         """Tables to store with the run, measured on the trained model."""

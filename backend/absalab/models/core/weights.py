@@ -8,6 +8,7 @@ import torch
 from absalab.errors import AbsaError
 from absalab.models.core.model import Model
 from absalab.models.core.registry import find_recipe
+from absalab.nn.dense import use_onednn
 from absalab.nn.encoder import merge_adapters
 from absalab.runs.run import Run
 
@@ -31,4 +32,5 @@ def restore(run: Run, device: torch.device | None = None) -> Model[Any]:
     model = recipe.build(recipe.configure(run.info.preset, run.info.settings), run.info.vocabulary)
     load_weights(model, run)
     merge_adapters(model)
+    use_onednn(model)
     return model.requires_grad_(False).to(device).eval()

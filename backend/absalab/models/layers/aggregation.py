@@ -15,7 +15,7 @@ from absalab.models.core.model import Model
 from absalab.models.core.settings import EncoderSettings
 from absalab.models.layers.probe import probe_layers
 from absalab.nn.dropout import Dropout
-from absalab.nn.encoder import Encoder, Pieces
+from absalab.nn.encoder import Encoder, Pieces, run_layer
 from absalab.tasks.base import Task
 from absalab.views.layers import Branches, Wiring
 
@@ -46,16 +46,19 @@ class Aggregator(Model[Pieces]):
 
     def branch_logits(self, inputs: Pieces, embeddings: Tensor | None = None) -> Tensor:
         """`[branches, targets, labels]`, the top layer's branch first."""
-        layers = self.encoder(inputs, embeddings)[::-1]
-        branches: list[Tensor] = []
-        for added, hidden in zip(self.added, layers, strict=False):
-            if self.wiring == "hierarchical" and branches:
-                hidden = hidden + branches[-1]
-            branches.append(added(hidden[None], inputs.packing).squeeze(0))
-        read = torch.stack(
-            [hidden.index_select(0, self.read_at(inputs)) for hidden in branches or layers[:1]]
-        )
-        return self.classifier(self.dropout(read)).float()
+        at, packing = self.read_at(inputs), inputs.packing
+        if not self.added:
+            branches = self.encoder(inputs, embeddings, top_at=at)[-1:]
+        else:
+            branches, above = [], None
+            for added, hidden in zip(self.added, self.encoder(inputs, embeddings)[::-1], strict=False):
+                hidden = hidden if above is None else hidden + above
+                if self.wiring == "hierarchical" and added is not self.added[-1]:
+                    above = run_layer(added, hidden, packing)
+                    branches.append(above.index_select(0, at))
+                else:
+                    branches.append(run_layer(added, hidden, packing, at))
+        return self.classifier(self.dropout(torch.stack(branches))).float()
 
     def branch_view(self, words: range, probabilities: Tensor, combined: Tensor) -> Branches:
         top, task = len(self.encoder.layers), self.tasks[0]

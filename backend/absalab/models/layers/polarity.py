@@ -27,6 +27,9 @@ class Classifier(Aggregator):
             [_passage(e, term) for e in examples for term in self.tasks[0].targets(e)]
         )
 
+    def in_fixed_shapes(self, inputs: Pieces) -> Pieces:
+        return inputs.in_fixed_shapes()
+
     def read_at(self, inputs: Pieces) -> Tensor:
         return inputs.starts
 
