@@ -27,7 +27,7 @@ def measure(reviews: int, folder: Path) -> tuple[float, float]:
     source.write_text("".join(json.dumps({"text": sentences[index]}) + "\n" for index in drawn))
     start = perf_counter()
     process = subprocess.Popen(
-        [sys.executable, "-m", "absalab", "predict", "--file", source, "--out", answers]
+        [sys.executable, "-m", "absalab", "predict", "--run", "analyser", "--file", source, "--out", answers]
     )
     _, status, usage = os.wait4(process.pid, 0)
     seconds = perf_counter() - start

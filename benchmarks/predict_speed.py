@@ -1,6 +1,6 @@
 """Predicting for 10,000 reviews, beside the transformers pipeline at its best batch size.
 
-Both sides have the analyser's weights, and go from raw text to spans. A round is a tenth of the reviews.
+Both sides have the small analyser's weights, and go from raw text to spans. A round is a tenth of them.
 Usage: python benchmarks/predict_speed.py
 """
 
@@ -26,7 +26,7 @@ def reviews(number: int) -> list[str]:
 
 
 def ours() -> Work:
-    analyser, rounds = absalab.load(device="cpu"), list(map(reviews, range(ROUNDS)))
+    analyser, rounds = absalab.load(DEFAULT_RUN, device="cpu"), list(map(reviews, range(ROUNDS)))
     return lambda number: analyser.predict(rounds[number])
 
 

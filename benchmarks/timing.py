@@ -14,7 +14,7 @@ Work = Callable[[int], object]  # does the numbered round
 
 class Timing(NamedTuple):
     seconds: list[float]  # of each round
-    peak_megabytes: float
+    peak_megabytes: float  # on the GPU, if one was used
 
     def times_as_fast_as(self, other: "Timing") -> float:
         """The median over rounds, which a busy moment on the machine does not move."""
@@ -23,7 +23,7 @@ class Timing(NamedTuple):
 
 def race(rivals: Mapping[str, Callable[[], Work]], rounds: int, warm_up: int = 1) -> dict[str, Timing]:
     """Each rival is a picklable function that sets up, and returns its work."""
-    context = multiprocessing.get_context("spawn")
+    context = multiprocessing.get_context("forkserver")  # a spawned process would inherit this one's peak
     pipes = {}
     for name, set_up in rivals.items():
         pipes[name], theirs = context.Pipe()
@@ -59,4 +59,7 @@ def _serve(set_up: Callable[[], Work], pipe: Connection) -> None:
         start = perf_counter()
         work(number)
         pipe.send(perf_counter() - start)
-    pipe.send(megabytes(resource.getrusage(resource.RUSAGE_SELF)))
+    import torch
+
+    on_gpu = torch.cuda.max_memory_reserved() / 2**20 if torch.cuda.is_initialized() else None
+    pipe.send(on_gpu or megabytes(resource.getrusage(resource.RUSAGE_SELF)))

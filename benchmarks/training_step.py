@@ -21,11 +21,11 @@ from absalab.training.plan import Plan, Request, make_plan
 from absalab.training.watch import Probe
 from timing import Work, race, report
 
-STEPS_A_ROUND, ROUNDS = 4, 12
+STEPS_A_ROUND, ROUNDS, WARM_UP = 4, 12, 2
 
 
-def plan_for(data: str, **settings: Any) -> Plan:
-    return make_plan(Request("tagger-linear", [data], device="cpu", settings=settings))
+def plan_for(data: str, device: str = "cpu", **settings: Any) -> Plan:
+    return make_plan(Request("tagger-linear", [data], device=device, settings=settings))
 
 
 def batches(plan: Plan, number: int) -> list[list[int]]:
@@ -34,18 +34,21 @@ def batches(plan: Plan, number: int) -> list[list[int]]:
     return [random.choice(len(plan.splits.train), size, replace=False).tolist() for _ in range(STEPS_A_ROUND)]
 
 
-def ours(data: str, precision: str) -> Work:
-    plan = plan_for(data, precision=precision)
+def ours(data: str, **choices: Any) -> Work:
+    plan = plan_for(data, **choices)
     loop = Loop(plan.model, plan.splits.train, plan.settings, seed=0)
     return lambda number: [loop.update(number, batch) for batch in batches(plan, number)]
 
 
-def stock(data: str) -> Work:
-    """Float32, padded to the batch's longest, with the same adapters. Its tokenising is not timed."""
+def stock(data: str, rounds: int, device: str = "cpu", **choices: Any) -> Work:
+    """Padded to the batch's longest, with the same adapters. Its tokenising is not timed.
+
+    Float32 on a CPU; on a GPU, bf16 and fused AdamW.
+    """
     from peft import LoraConfig, get_peft_model
     from transformers import AutoModelForTokenClassification, AutoTokenizer
 
-    plan = plan_for(data)
+    plan, on_gpu = plan_for(data, **choices), device != "cpu"
     settings: Any = plan.settings
     task = plan.model.tasks[0]
     tokenizer = AutoTokenizer.from_pretrained(settings.encoder)
@@ -57,13 +60,14 @@ def stock(data: str) -> Work:
             lora_alpha=settings.rank,
             target_modules=["query", "key", "value", "dense"],
         ),
-    ).train()
+    )
+    model.train().to(device)
     trained = [p for p in model.parameters() if p.requires_grad]
     assert sum(map(torch.numel, trained)) == sum(
         p.numel() for p in plan.model.parameters() if p.requires_grad
     )
     plan.model.to("meta")  # so that its memory is not charged to the stock side
-    optimiser = torch.optim.AdamW(trained, settings.lr)
+    optimiser = torch.optim.AdamW(trained, settings.lr, fused=on_gpu or None)
 
     def encode(batch: list[int]) -> Any:
         examples = [plan.splits.train[index] for index in batch]
@@ -74,16 +78,19 @@ def stock(data: str) -> Work:
             for word, tag in enumerate(task.gold(example)):
                 if pieces := inputs.word_to_tokens(row, word):
                     inputs.labels[row, pieces.start] = tag
-        return inputs
+        return inputs.to(device)
 
-    encoded = [[encode(batch) for batch in batches(plan, number)] for number in range(ROUNDS + 2)]
+    encoded = [[encode(batch) for batch in batches(plan, number)] for number in range(rounds)]
 
     def work(number: int) -> None:
         for inputs in encoded[number]:
-            model(**inputs).loss.backward()
+            with torch.autocast(device, torch.bfloat16, enabled=on_gpu):
+                loss = model(**inputs).loss
+            loss.backward()
             torch.nn.utils.clip_grad_norm_(trained, settings.clip)
             optimiser.step()
             optimiser.zero_grad()
+        loss.item()  # waits for the device, once a round
 
     return work
 
@@ -120,10 +127,10 @@ def recorder_share(data: str) -> float:
 if __name__ == "__main__":
     data = sys.argv[1] if len(sys.argv) > 1 else "sample"
     rivals = {
-        "stock transformers, float32": partial(stock, data),
-        "absalab, float32": partial(ours, data, "float32"),
-        "absalab, bf16": partial(ours, data, "bf16"),
+        "stock transformers, float32": partial(stock, data, WARM_UP + ROUNDS),
+        "absalab, float32": partial(ours, data, precision="float32"),
+        "absalab, bf16": partial(ours, data, precision="bf16"),
     }
     print(f"{data}, {STEPS_A_ROUND} steps a round, {torch.get_num_threads()} thread(s)")
-    report(race(rivals, ROUNDS, warm_up=2), baseline="stock transformers, float32")
+    report(race(rivals, ROUNDS, WARM_UP), baseline="stock transformers, float32")
     print(f"The recorder adds {recorder_share(data):.1%} to an epoch.")

@@ -31,9 +31,8 @@ def integrated_gradients(
     from captum.attr import IntegratedGradients
 
     question = Question(predictor, example, focus)
-    label, log_odds = _log_odds(question, label)
+    label, log_odds, change = _log_odds(question, label)
     text, blank = question.embeddings[None], _blank(question)
-    change = _change(question, log_odds)
     for steps in STEPS:
         with _differentiable_rnns(text.device), predictor.fast_precision():
             by_unit = IntegratedGradients(log_odds).attribute(
@@ -53,13 +52,11 @@ def integrated_gradients(
 def occlusion(predictor: Predictor, example: Example, focus: Target, label: str | None = None) -> Attribution:
     """What the log-odds lose when each word alone is blank. It keeps its place, also in a parse or a tree."""
     question = Question(predictor, example, focus)
-    label, log_odds = _log_odds(question, label)
+    label, log_odds, change = _log_odds(question, label)
     kept = (1 - question.spells)[..., None]  # [words, units, 1]
     without = torch.cat([log_odds(own * question.embeddings) for own in kept.split(_copies(question))])
     weights = (log_odds(question.embeddings[None]) - without).numpy(force=True)
-    return Attribution(
-        "Occlusion", question.words, weights, True, label=label, change=_change(question, log_odds)
-    )
+    return Attribution("Occlusion", question.words, weights, True, label=label, change=change)
 
 
 def attention(predictor: Predictor, example: Example, focus: Target) -> WordWeights | None:
@@ -73,31 +70,30 @@ def attention(predictor: Predictor, example: Example, focus: Target) -> WordWeig
     return WordWeights("Attention from the aspect", matrix.words, matrix.weights[-1][:, rows].mean((0, 1)))
 
 
-def _log_odds(question: Question, label: str | None) -> tuple[str, Callable[[Tensor], Tensor]]:
-    """Log-odds still move where a probability is stuck near 1."""
+def _log_odds(question: Question, label: str | None) -> tuple[str, Callable[[Tensor], Tensor], float]:
+    """The label, its log-odds, and their change from all words blank to the text.
+
+    Log-odds still move where a probability is stuck near 1.
+    """
+    with torch.no_grad():
+        ends = question.log_probabilities(torch.cat([question.embeddings[None], _blank(question)]))
     if label is None:
-        shares = question.probabilities()
-        label = max(shares, key=shares.__getitem__)
+        label = question.labels[int(ends[0].argmax())]
     if label not in question.labels:
         raise unknown("label", label, question.labels)
     own = question.labels.index(label)
     others = [column for column in range(len(question.labels)) if column != own]
 
-    def log_odds(embeddings: Tensor) -> Tensor:
-        logs = question.log_probabilities(embeddings)
+    def odds(logs: Tensor) -> Tensor:
         return logs[:, own] - logs[:, others].logsumexp(1)
 
-    return label, log_odds
+    of_text, of_blank = odds(ends).tolist()
+    return label, lambda embeddings: odds(question.log_probabilities(embeddings)), of_text - of_blank
 
 
 def _blank(question: Question) -> Tensor:
     """Units that spell no word, such as [CLS], stay as they are."""
     return (question.embeddings * (1 - question.spells.sum(0))[:, None])[None]
-
-
-@torch.no_grad()
-def _change(question: Question, log_odds: Callable[[Tensor], Tensor]) -> float:
-    return (log_odds(question.embeddings[None]) - log_odds(_blank(question))).item()
 
 
 def _copies(question: Question) -> int:

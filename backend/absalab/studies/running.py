@@ -15,7 +15,7 @@ from absalab.studies.trials import SHIPPED, Trial, own_folder, read_trials
 from absalab.training.jobs import time_steps
 from absalab.training.plan import configure
 
-_FREE = Training.model_fields.keys() - {"steps", "epochs", "batch", "precision"}  # these cost no time
+_COSTLESS = Training.model_fields.keys() - {"steps", "epochs", "batch", "precision", "capture"}
 
 
 def outstanding(setups: Iterable[Setup], seeds: int, device: str | None = None) -> list[Order]:
@@ -70,7 +70,7 @@ def run(orders: Sequence[Order], workers: Executor) -> Iterator[Trial | AbsaErro
 
 
 def _cost_key(setup: Setup) -> str:
-    return repr(setup._replace(settings={k: v for k, v in setup.settings.items() if k not in _FREE}))
+    return repr(setup._replace(settings={k: v for k, v in setup.settings.items() if k not in _COSTLESS}))
 
 
 def _settings(setup: Setup) -> dict[str, Any]:
