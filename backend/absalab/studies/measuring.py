@@ -1,7 +1,7 @@
 """Carrying out one trial. It needs nothing from this machine's disk but the starters, and leaves nothing."""
 
 from collections.abc import Mapping, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from hashlib import blake2b
 from pathlib import Path
 from tempfile import TemporaryDirectory
@@ -49,7 +49,8 @@ class Order:
         require_labels(plan.model, tested, f"The test split of {self.setup.test}")
         if self.setup.test not in self.setup.data and any(e.overlap_key in plan.seen for e in tested):
             raise AbsaError(f"{self.setup.data[0]} holds test sentences of {self.setup.test}.")
-        return plan
+        # A trial keeps no gradient records, and scores the test set itself.
+        return replace(plan, probe=[], splits=replace(plan.splits, tests={}))
 
 
 def carry_out(order: Order) -> Trial:
