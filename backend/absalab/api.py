@@ -1,5 +1,6 @@
 """The Python API. It takes and returns plain data, and imports torch only when a model is needed."""
 
+import logging
 import warnings
 from collections.abc import Iterable, Sequence
 from os import PathLike, fspath
@@ -44,10 +45,13 @@ class LoadedRun:
 
 
 def load(run: str | None = None, *, extractor: str | None = None, device: str | None = None) -> LoadedRun:
-    """Load a run by name, by default the analyser. `extractor` finds the aspects for a run that cannot."""
+    """Load a run by name, by default the best analyser. `extractor` finds aspects for a run that cannot."""
+    from absalab.inference.default import best_analyser
     from absalab.inference.pipeline import Pipeline
 
-    return LoadedRun(Pipeline.load(run, extractor, device))
+    return LoadedRun(
+        Pipeline.load(run or best_analyser(logging.getLogger("absalab").warning), extractor, device)
+    )
 
 
 def train(

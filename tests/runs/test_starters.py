@@ -1,5 +1,7 @@
 """The starters are also the fixtures of the stored format: every later release must open them."""
 
+import json
+import shutil
 import unicodedata
 
 import pytest
@@ -9,13 +11,14 @@ from absalab.models.core.registry import find_recipe
 from absalab.paths import STARTERS
 from absalab.runs import records
 from absalab.runs.run import Run
+from absalab.runs.store import open_run
 
 RUNS = [Run.read(folder) for folder in sorted(STARTERS.iterdir())]
 
 
-@pytest.fixture(scope="module")
-def analyser():
-    return absalab.load()
+@pytest.fixture(scope="module", params=["analyser", "analyser-large"])
+def analyser(request):
+    return absalab.load(request.param)
 
 
 def spans(analyser, text):
@@ -33,6 +36,27 @@ def test_a_starter_is_whole_and_says_how_it_was_made(run):
 
 def test_the_starters_stay_under_60_mb():
     assert sum(file.stat().st_size for file in STARTERS.rglob("*")) < 60e6
+
+
+def test_the_large_analyser_is_the_default_and_under_6_mb(run):
+    assert sum(file.stat().st_size for file in (STARTERS / "analyser-large").iterdir()) <= 6e6
+    assert (large := absalab.load()).name == "analyser-large"
+    assert [json.loads(run("predict", "Fine soup.", "--json"))] == large.predict("Fine soup.")
+
+
+def test_the_small_analyser_answers_where_the_large_encoder_cannot_be_had(monkeypatch, caplog):
+    def offline(encoder):
+        raise absalab.AbsaError("no network")
+
+    monkeypatch.setattr("absalab.inference.default.is_downloaded", lambda encoder: False)
+    monkeypatch.setattr("absalab.inference.default.WordPieces", offline)
+    assert absalab.load().name == "analyser"
+    assert "The download failed" in caplog.text
+
+
+def test_a_users_run_keeps_the_large_analysers_name_and_is_not_made_the_default(home):
+    shutil.copytree(STARTERS / "atae-lstm", home / "runs" / "analyser-large")
+    assert (open_run("analyser-large").info.recipe, absalab.load().name) == ("atae-lstm", "analyser")
 
 
 def test_two_mentions_of_one_word_are_judged_apart(analyser):

@@ -84,8 +84,9 @@ def test_a_cluster_trains_and_predicts_though_a_worker_is_killed(run, home, stud
         assert len(read_trials(own_folder())) == 6
 
         (texts := tmp_path / "texts.txt").write_text("".join(f"Room {n} was dirty.\n" for n in range(600)))
+        predict = ["predict", "--file", texts, "--run", "analyser", "--json"]
         remote, local = (
-            [json.loads(line) for line in run("predict", "--file", texts, "--json", *flags).splitlines()]
+            [json.loads(line) for line in run(*predict, *flags).splitlines()]
             for flags in (["--scheduler", cluster.scheduler_address], [])
         )
     assert [record["text"] for record in remote] == texts.read_text().splitlines()

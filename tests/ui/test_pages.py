@@ -32,6 +32,14 @@ def test_a_typed_review_is_analysed_and_follows_the_user(page, site):
     expect(keyed(page, "text").get_by_role("textbox")).to_have_value("The keyboard is lovely.")
 
 
+def test_one_click_asks_the_large_analyser_about_the_same_review(page, site):
+    visit(page, f"{site}/?text=The keyboard is lovely.")
+    (ask := page.get_by_role("button", name="Ask the large analyser")).click()
+    expect(page).to_have_url(re.compile("run=analyser-large"))
+    expect(ask).to_have_count(0)
+    expect(keyed(page, "analysis").locator("mark")).to_have_text(["keyboard"])
+
+
 def test_clicking_a_bin_shows_its_words_and_the_link_restores_them(page, site):
     visit(page, f"{site}/gradients?b=ce-laptop14")
     click_mark(page, keyed(page, "histogram-b").locator(".trace.bars").first.locator(".point").nth(2))

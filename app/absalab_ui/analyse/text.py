@@ -5,6 +5,7 @@ import streamlit as st
 
 from absalab.data.example import Example
 from absalab.runs.run import Run
+from absalab.runs.store import DEFAULT_RUN, LARGE_ANALYSER
 from absalab.tasks.base import Target
 from absalab.views.base import WordLabels
 from absalab_ui import caches, charts, controls, palette
@@ -34,6 +35,14 @@ def show_analysis(example: Example, run: Run, extractor: Run | None) -> None:
         st.dataframe(table, hide_index=True, column_config=bars)
         charts.download(table, "aspects")
     st.caption(literal(f"{charts.source(run)} {run.headline()}"))
+    if run.name == DEFAULT_RUN:
+        st.button(
+            "Ask the large analyser",
+            icon=":material/upgrade:",
+            help="It is right more often, and slower. Its first use downloads 500 MB.",
+            on_click=st.session_state.update,
+            kwargs={"run": LARGE_ANALYSER},
+        )
     if controls.offers(WordLabels)(run):
         with st.expander("Every word's tag", key="tags shown", on_change="rerun") as tags:
             if tags.open:

@@ -35,7 +35,7 @@ def show_runs() -> None:
     chosen = [runs[row] for row in ticked] or _latest_and_its_like(runs)
     show_curves([run for run in chosen if run.state not in ("damaged", "running")], "curves")
     for run in chosen:
-        _show_actions(run, chosen)
+        _show_actions(run, chosen, runs)
     _show_import()
 
 
@@ -58,13 +58,16 @@ def _latest_and_its_like(runs: Sequence[Run]) -> list[Run]:
     return [*runs[:1], *alike[:3]]
 
 
-def _show_actions(run: Run, chosen: Sequence[Run]) -> None:
+def _show_actions(run: Run, chosen: Sequence[Run], runs: Sequence[Run]) -> None:
     with st.container(horizontal=True, vertical_alignment="center", key=f"actions {run.name}"):
         st.markdown(f"**{literal(run.name)}** {literal(run.headline())}", width="content")
         beside = next(({"b": other.name} for other in chosen if other is not run), {})
         st.page_link(page("gradients"), label="Its gradients", query_params={"a": run.name, **beside})
-        if run.info.parent and run.can_answer and st.button("Did it help?", key=f"helped {run.name}"):
-            open_page("compare", first=run.info.parent, second=run.name, data=run.info.data[0], scored="test")
+        has_parent = any(other.name == run.info.parent for other in runs)
+        if has_parent and run.can_answer and st.button("Did it help?", key=f"helped {run.name}"):
+            open_page(
+                "compare", first=str(run.info.parent), second=run.name, data=run.info.data[0], scored="test"
+            )
         if run.can_resume and st.button("Resume", key=f"resume {run.name}"):
             st.session_state.setdefault("jobs", {})[run.name] = jobs.resume(run.name)
             st.rerun()

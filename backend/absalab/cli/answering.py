@@ -30,7 +30,7 @@ _CHUNK = 512  # texts held in memory at once
 def predict(
     texts: Annotated[list[str] | None, typer.Argument(metavar="[TEXT]...", show_default=False)] = None,
     file: Annotated[Path | None, typer.Option(help="Read the texts from this file.")] = None,
-    run: Annotated[str | None, typer.Option(help="By default, the analyser.")] = None,
+    run: Annotated[str | None, typer.Option(help="By default, analyser-large.")] = None,
     extractor: Extractor = None,
     as_json: AsJson = False,
     out: Annotated[Path | None, typer.Option(help="Write here, in the format of the name's ending.")] = None,
@@ -50,7 +50,7 @@ def predict(
     if file:
         examples, receipt = stream_file(file, Mapping.from_options(column, label))
 
-    stored = open_run(run or DEFAULT_RUN)
+    stored = open_run(run or _default_run())
     chunks = _chunks(examples, stored, receipt)
     predicted = chain.from_iterable(_analyse(chunks, stored, extractor, device, scheduler))
     if out:
@@ -105,6 +105,12 @@ def inspect(
 
     views = load(run, extractor=extractor, device=device).inspect(text, aspect, category)
     print(json.dumps(views, ensure_ascii=False, indent=None if as_json else 1))
+
+
+def _default_run() -> str:
+    from absalab.inference.default import best_analyser
+
+    return best_analyser(note)
 
 
 def _chunks(examples: Iterable[Example], run: Run, receipt: Receipt | None) -> Iterator[list[Example]]:

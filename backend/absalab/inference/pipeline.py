@@ -18,11 +18,11 @@ class Pipeline:
     extractor: Callable[[], Predictor]  # called only when a text comes without its aspects
 
     @classmethod
-    def load(cls, run: str | None = None, extractor: str | None = None, device: str | None = None) -> Self:
+    def load(cls, run: str, extractor: str | None = None, device: str | None = None) -> Self:
         if extractor:
             open_run(extractor).require_weights()
         return cls(
-            Predictor(open_run(run or DEFAULT_RUN), device),
+            Predictor(open_run(run), device),
             cache(lambda: Predictor(open_run(extractor or DEFAULT_RUN), device)),
         )
 

@@ -49,6 +49,13 @@ def load_transformer(encoder: str) -> Any:
     return model
 
 
+def is_downloaded(encoder: str) -> bool:
+    """For a hub name. The weights come last, and a file is in the cache only once it is whole."""
+    from huggingface_hub import try_to_load_from_cache
+
+    return isinstance(try_to_load_from_cache(encoder, "model.safetensors"), str)
+
+
 def _load_tokenizer(encoder: str, **options: Any) -> Any:
     """Given a model's files without its vocabulary, transformers makes a tokenizer that knows no word."""
     from transformers import AutoTokenizer

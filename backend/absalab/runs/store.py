@@ -10,7 +10,8 @@ from absalab.errors import AbsaError, unknown
 from absalab.paths import STARTERS, home
 from absalab.runs.run import CANCEL, Run
 
-DEFAULT_RUN = "analyser"
+DEFAULT_RUN = "analyser"  # for pages, and to find aspects for other runs: it needs no large download
+LARGE_ANALYSER = "analyser-large"
 _NAME = re.compile(r"\w[\w.+=-]{0,79}")
 
 

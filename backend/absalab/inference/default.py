@@ -1,0 +1,23 @@
+"""The run that answers when none is named."""
+
+from collections.abc import Callable
+
+from absalab.errors import AbsaError
+from absalab.nn.pretrained import WordPieces, is_downloaded, load_transformer
+from absalab.runs.store import DEFAULT_RUN, LARGE_ANALYSER, open_run
+
+
+def best_analyser(tell: Callable[[str], object]) -> str:
+    """The large analyser, or the small one on a machine that cannot get the large one's encoder."""
+    if not (large := open_run(LARGE_ANALYSER)).is_starter:  # the user's own run has had the name for longer
+        return DEFAULT_RUN
+    if is_downloaded(encoder := large.info.encoder):
+        return LARGE_ANALYSER
+    tell(f"Downloading {encoder} (500 MB), this once. The smaller run {DEFAULT_RUN!r} does without.")
+    try:
+        WordPieces(encoder)
+        load_transformer(encoder)
+    except AbsaError:
+        tell(f"The download failed, so the run {DEFAULT_RUN!r} answers.")
+        return DEFAULT_RUN
+    return LARGE_ANALYSER
