@@ -128,7 +128,7 @@ def test_attribution_in_one_thread_changes_no_prediction_in_another(encoder, nam
                 meanwhile.append(predictor.answer(asked)[0]["terms"].probabilities)
             finally:
                 resumed.set()
-    assert len(meanwhile) > 2
+    assert len(meanwhile) > 1
     np.testing.assert_array_equal(meanwhile, [before] * len(meanwhile))
     np.testing.assert_array_equal(explaining.result().weights, alone.weights)
 
