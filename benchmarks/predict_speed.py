@@ -4,6 +4,7 @@ Both sides have the small analyser's weights, and go from raw text to spans. A r
 Usage: python benchmarks/predict_speed.py
 """
 
+from functools import partial
 from time import perf_counter
 
 import numpy as np
@@ -25,12 +26,12 @@ def reviews(number: int) -> list[str]:
     return np.random.default_rng(number).choice(sentences, REVIEWS_A_ROUND).tolist()
 
 
-def ours() -> Work:
+def ours(fast: bool) -> Work:
     analyser, rounds = absalab.load(DEFAULT_RUN, device="cpu"), list(map(reviews, range(ROUNDS)))
-    return lambda number: analyser.predict(rounds[number])
+    return lambda number: analyser.predict(rounds[number], fast=fast)
 
 
-def stock() -> Work:
+def stock(dtype: torch.dtype) -> Work:
     from transformers import AutoModelForTokenClassification, pipeline
 
     predictor = Predictor(open_run(DEFAULT_RUN), "cpu")
@@ -40,7 +41,7 @@ def stock() -> Work:
     model.classifier = predictor.model.get_submodule("classifier")
     del predictor
     tag = pipeline(
-        "token-classification", model, tokenizer=encoder, aggregation_strategy="first", device="cpu"
+        "token-classification", model.to(dtype), tokenizer=encoder, aggregation_strategy="first", device="cpu"
     )
     rounds = list(map(reviews, range(ROUNDS)))
 
@@ -50,11 +51,16 @@ def stock() -> Work:
         return perf_counter() - start
 
     best = min(BATCH_SIZES, key=seconds)
-    print(f"The pipeline is fastest in batches of {best}.", flush=True)
+    print(f"In {dtype}, the pipeline is fastest in batches of {best}.", flush=True)
     return lambda number: tag(rounds[number], batch_size=best)
 
 
 if __name__ == "__main__":
     print(f"{REVIEWS_A_ROUND:,} reviews a round, {torch.get_num_threads()} thread(s)")
-    rivals = {"transformers pipeline": stock, "absalab": ours}
+    rivals = {
+        "transformers pipeline": partial(stock, torch.float32),
+        "transformers pipeline, bf16": partial(stock, torch.bfloat16),
+        "absalab": partial(ours, fast=False),
+        "absalab, fast": partial(ours, fast=True),
+    }
     report(race(rivals, ROUNDS, warm_up=0), baseline="transformers pipeline")

@@ -19,8 +19,8 @@ class LoadedRun:
         self._pipeline = pipeline
         self.name = pipeline.predictor.run.name
 
-    def predict(self, texts: str | Iterable[str]) -> list[dict[str, Any]]:
-        """A record for each text, as `absalab predict --json` prints it."""
+    def predict(self, texts: str | Iterable[str], *, fast: bool = False) -> list[dict[str, Any]]:
+        """A record for each text, as `absalab predict --json` prints it. `fast` allows bf16."""
         from absalab.data.example import Example
         from absalab.data.jsonl import to_record
         from absalab.runs.cautions import cautions
@@ -28,7 +28,7 @@ class LoadedRun:
         examples = [Example.from_text(text) for text in ([texts] if isinstance(texts, str) else texts)]
         for caution in cautions(self._pipeline.predictor.run, examples):
             warnings.warn(caution, stacklevel=2)
-        return [to_record(example) for example in self._pipeline.analyse(examples)]
+        return [to_record(example) for example in self._pipeline.analyse(examples, fast)]
 
     def evaluate(self, data: Data, split: str | None = None) -> dict[str, float]:
         """The scores on the test split, or on the whole of a single file."""

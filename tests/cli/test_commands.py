@@ -37,6 +37,17 @@ def test_predictions_for_a_spreadsheet_keep_its_columns(run, tmp_path):
     assert (row["Shop"], row["aspect"], row["polarity"]) == ("North", "pasta", "negative")
 
 
+@pytest.mark.parametrize("has_bf16", [True, False])
+def test_fast_predictions_use_bf16_only_where_it_gains(run, monkeypatch, has_bf16):
+    monkeypatch.setattr("absalab.inference.predictor.gains_from_bf16", lambda _device: has_bf16)
+    command = ("predict", "The pasta was awful.", "--run", "analyser", "--json")
+    (exact,), (fast,) = (json.loads(run(*command, *flags))["aspects"] for flags in ([], ["--fast"]))
+    assert (fast["term"], fast["polarity"]) == (exact["term"], exact["polarity"])
+    assert fast["probabilities"] == pytest.approx(exact["probabilities"], abs=0.02)
+    assert (fast != exact) == has_bf16
+    assert absalab.load("analyser").predict(command[1], fast=True)[0]["aspects"] == [fast]
+
+
 @pytest.mark.parametrize(
     ("arguments", "cause"),
     [

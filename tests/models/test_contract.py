@@ -92,6 +92,15 @@ def test_answers_the_same_alone_and_in_a_batch(trained):
     np.testing.assert_allclose(together[1], probabilities(trained.model, [short])[0], atol=1e-4)
 
 
+def test_answers_much_the_same_in_bf16(trained):
+    if trained.recipe.configure("quick").precision == "float32":
+        pytest.skip("This recipe keeps to float32.")
+    exact = np.concatenate(probabilities(trained.model, tiny.examples()))
+    with torch.autocast("cpu", torch.bfloat16):
+        fast = np.concatenate(probabilities(trained.model, tiny.examples()))
+    np.testing.assert_allclose(fast, exact, atol=0.1)
+
+
 def test_reads_no_gold_label(trained):
     told = probabilities(trained.model, tiny.examples())
     untold = probabilities(trained.model, [unlabelled(example) for example in tiny.examples()])

@@ -38,6 +38,7 @@ def predict(
     scheduler: Scheduler = None,
     column: ColumnOption = None,
     label: LabelOption = None,
+    fast: Annotated[bool, typer.Option("--fast", help="Compute in bf16, where that is faster.")] = False,
 ) -> None:
     """Find the aspects of texts, and their polarity."""
     if bool(texts) == bool(file):
@@ -52,7 +53,7 @@ def predict(
 
     stored = open_run(run or _default_run())
     chunks = _chunks(examples, stored, receipt)
-    predicted = chain.from_iterable(_analyse(chunks, stored, extractor, device, scheduler))
+    predicted = chain.from_iterable(_analyse(chunks, stored, extractor, device, scheduler, fast))
     if out:
         for loss in write_file(predicted, out, format):
             note(loss)
@@ -133,6 +134,7 @@ def _analyse(
     extractor: str | None,
     device: str | None,
     scheduler: str | None,
+    fast: bool,
 ) -> Iterator[list[Example]]:
     from absalab.inference.pipeline import Pipeline
     from absalab.inference.remote import analyse_on
@@ -140,9 +142,10 @@ def _analyse(
 
     if scheduler:
         with open_workers(scheduler=scheduler) as workers:
-            yield from analyse_on(workers, chunks, run, open_run(extractor or DEFAULT_RUN), device)
+            yield from analyse_on(workers, chunks, run, open_run(extractor or DEFAULT_RUN), device, fast)
     else:
-        yield from map(Pipeline.load(run.name, extractor, device).analyse, chunks)
+        pipeline = Pipeline.load(run.name, extractor, device)
+        yield from (pipeline.analyse(chunk, fast) for chunk in chunks)
 
 
 def _in_words(example: Example) -> str:

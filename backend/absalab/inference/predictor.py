@@ -28,18 +28,20 @@ class Predictor:
         self.finds_terms = run.has_task(Tagging.name)
         self.judges_terms = run.has_task(TermPolarity.name)
 
-    def fast_precision(self) -> torch.autocast:
+    def fast_precision(self, wanted: bool = True) -> torch.autocast:
         """bf16 where the run's settings allow it and this machine gains by it. It holds for one thread."""
         device = self.model.device
         allowed = self.run.info.settings["precision"] != "float32" and gains_from_bf16(device)
-        return torch.autocast(device.type, torch.bfloat16, enabled=allowed)
+        return torch.autocast(device.type, torch.bfloat16, enabled=wanted and allowed)
 
     def answer(self, examples: Sequence[Example]) -> list[answers.Answers]:
         return answers.answer(self.model, self.enrich(examples))
 
-    def annotate(self, examples: Sequence[Example]) -> list[Example]:
+    def annotate(self, examples: Sequence[Example], fast: bool = False) -> list[Example]:
         """The examples with this run's annotations in place of their own, for the run's tasks."""
-        return answers.annotate(self.model, self.enrich(examples))
+        examples = self.enrich(examples)
+        with self.fast_precision(fast):
+            return answers.annotate(self.model, examples)
 
     def evaluate(self, examples: Sequence[Example], data: str) -> dict[str, float]:
         examples = self.enrich(examples)

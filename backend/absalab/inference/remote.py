@@ -32,21 +32,28 @@ class Parcel(NamedTuple):
 
 
 def analyse_on(
-    workers: Executor, chunks: Iterable[list[Example]], run: Run, extractor: Run, device: str | None
+    workers: Executor,
+    chunks: Iterable[list[Example]],
+    run: Run,
+    extractor: Run,
+    device: str | None,
+    fast: bool,
 ) -> Iterator[list[Example]]:
     """Each chunk's predictions, in order."""
     parcels = Parcel.of(run), Parcel.of(extractor)
     waiting: deque[Future[list[Example]]] = deque()
     for chunk in chunks:
-        waiting.append(workers.submit(_analyse, *parcels, device, chunk))
+        waiting.append(workers.submit(_analyse, *parcels, device, fast, chunk))
         if len(waiting) == _IN_FLIGHT:
             yield waiting.popleft().result()
     while waiting:
         yield waiting.popleft().result()
 
 
-def _analyse(run: Parcel, extractor: Parcel, device: str | None, chunk: list[Example]) -> list[Example]:
-    return Pipeline(_unpack(run, device), lambda: _unpack(extractor, device)).analyse(chunk)
+def _analyse(
+    run: Parcel, extractor: Parcel, device: str | None, fast: bool, chunk: list[Example]
+) -> list[Example]:
+    return Pipeline(_unpack(run, device), lambda: _unpack(extractor, device)).analyse(chunk, fast)
 
 
 @lru_cache(maxsize=2)

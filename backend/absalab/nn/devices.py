@@ -27,7 +27,7 @@ def gains_from_bf16(device: torch.device) -> bool:
 
 
 def keep_freed_memory() -> None:
-    """glibc would hand each step's tensors back to the system, and fault their pages in again at the next."""
+    """glibc would hand each batch's tensors to the system, and fault their pages in again at the next."""
     if platform.libc_ver()[0] == "glibc":
         trim_threshold, mmap_threshold = -1, -3
         ctypes.CDLL(None).mallopt(trim_threshold, 512 << 20)
