@@ -18,7 +18,8 @@ from absalab.tasks.tagging import Tagging
 from browser import chromium, dashboard, settle, visit
 
 WORDS = (50_000, 500_000)
-EPOCHS, SENTENCES_A_STEP, WORDS_A_SENTENCE, MOVES = 4, 50, 20, 15
+EPOCHS, SENTENCES_A_STEP, WORDS_A_SENTENCE = 4, 50, 20
+KEYS = 15 * ["ArrowLeft"] + 15 * ["ArrowRight"]
 PLAIN_PAGE = """
 import plotly.graph_objects as go
 import streamlit as st
@@ -47,9 +48,9 @@ def record(words: int) -> None:
                 recorder.observe(logits, gold[rows], texts)
 
 
-def move(page: Page) -> float:
+def move(page: Page, key: str) -> float:
     page.evaluate(STOPWATCH)
-    page.get_by_role("slider").first.press("ArrowLeft")
+    page.get_by_role("slider").first.press(key)
     milliseconds: float = page.evaluate("window.move")
     settle(page)
     return milliseconds
@@ -71,7 +72,7 @@ if __name__ == "__main__":
             tabs = {name: browser.new_page() for name in addresses}
             for name, tab in tabs.items():
                 visit(tab, addresses[name])
-            moves = [[move(tab) for tab in tabs.values()] for _ in range(MOVES)]
+            moves = [[move(tab, key) for tab in tabs.values()] for key in KEYS]
     for column, name in enumerate(tabs):
         ratio = median(row[column] / row[0] for row in moves)
         print(f"{name:16}{median(row[column] for row in moves):6.0f} ms {ratio:5.2f} times as long")

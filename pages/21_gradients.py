@@ -58,8 +58,9 @@ for column, (side, recording) in zip(histograms, recordings.items(), strict=True
         overview.show_histogram(recording, side, bin, every_tag)
 timeline.next_frame()
 
-with st.expander("The formulas, with these numbers"):
-    overview.show_formulas(chosen, bin)
+with st.expander("The formulas, with these numbers", key="formulas", on_change="rerun") as formulas:
+    if formulas.open:
+        overview.show_formulas(chosen, bin)
 words.show_bin(chosen, bin, list(recordings.values()))
 
 st.subheader("Who gets the gradient")

@@ -1,5 +1,8 @@
+import json
+
 import numpy as np
 import pandas as pd
+import plotly.graph_objects as go
 import pytest
 
 from absalab.analysis import gradients
@@ -26,6 +29,12 @@ def test_a_peaked_histogram_shows_every_bar_on_ghms_edges():
     assert heights == pytest.approx([990, 0, 0, 0, 0, 9, 0, 0, 0, 1])
     low, high = figure.layout.yaxis.range
     assert 10**low < 0.5 < 990 < 10**high
+
+
+def test_the_histogram_is_a_valid_figure():
+    counts = pd.DataFrame({"O": [100, 3], "positive": [2, 5]}, index=[0, 9])
+    figure = figures.histogram(counts, {"GHM": pd.Series([0.1, 9], index=[0, 9])}, 10, "words")
+    assert json.loads(figure.to_json()) == json.loads(go.Figure(figure.to_dict()).to_json())
 
 
 @pytest.mark.parametrize("steps", [1, 7, 700, 1401])

@@ -40,6 +40,12 @@ def test_one_click_asks_the_large_analyser_about_the_same_review(page, site):
     expect(keyed(page, "analysis").locator("mark")).to_have_text(["keyboard"])
 
 
+def test_the_formulas_appear_when_asked_for(page, site):
+    visit(page, f"{site}/gradients?bin=0")
+    page.get_by_text("The formulas, with these numbers").click()
+    expect(page.locator(".katex-display")).to_contain_text("GHM")
+
+
 def test_clicking_a_bin_shows_its_words_and_the_link_restores_them(page, site):
     visit(page, f"{site}/gradients?b=ce-laptop14")
     click_mark(page, keyed(page, "histogram-b").locator(".trace.bars").first.locator(".point").nth(2))

@@ -13,7 +13,7 @@ from absalab_ui.markup import for_chart
 LOSS_NAMES = {"ce": "CE", "weighted": "weighted CE", "focal": "focal", "ghm": "GHM"}
 _POSITION_PATTERNS = {"B": "/", "I": "-", "E": "\\", "S": ""}
 _FLOOR = 0.4  # where the log axis starts, so that a count of 1 has a height
-_G_AXIS = {"title": "gradient norm g = 1 − p", "range": [0, 1], "dtick": 0.1}
+_G_AXIS = {"title": {"text": "gradient norm g = 1 − p"}, "range": [0, 1], "dtick": 0.1}
 _LOG_AXIS = {"type": "log", "dtick": 1}
 _UNDIMMED = {"marker": {"opacity": 1}}
 _HISTOGRAM_LAYOUT = {
@@ -26,7 +26,7 @@ _HISTOGRAM_LAYOUT = {
     "xaxis": _G_AXIS,
     "yaxis2": {
         **_LOG_AXIS,
-        "title": "weight (log scale)",
+        "title": {"text": "weight (log scale)"},
         "range": [-2.2, 2.4],
         "overlaying": "y",
         "side": "right",
@@ -44,13 +44,12 @@ def histogram(counts: pd.DataFrame, weights: Mapping[str, pd.Series], bins: int,
     counts = counts.reindex(range(bins), fill_value=0)
     centres = (np.arange(bins) + 0.5) / bins
     heights = _stacked_in_proportion(counts)
-    # Plain dictionaries: add_bar and update_layout take three times as long, and the slider waits.
     bars = [
         {
             "type": "bar",
             "name": for_chart(label),
             "x": centres,
-            "y": heights[label],
+            "y": heights[label].to_numpy(),
             "width": 0.94 / bins,
             "marker": {
                 "color": palette.colour(label),
@@ -67,7 +66,7 @@ def histogram(counts: pd.DataFrame, weights: Mapping[str, pd.Series], bins: int,
             "type": "scatter",
             "name": name,
             "x": centres,
-            "y": curve.reindex(range(bins)),
+            "y": curve.reindex(range(bins)).to_numpy(),
             "yaxis": "y2",
             "legend": "legend2",
             "mode": "lines+markers",
@@ -81,8 +80,13 @@ def histogram(counts: pd.DataFrame, weights: Mapping[str, pd.Series], bins: int,
         for (name, curve), dash in zip(weights.items(), palette.DASHES, strict=False)
     ]
     decades = np.ceil(np.log10(max(counts.to_numpy().sum(), 10)) * 2) / 2  # steady as the slider moves
-    count_axis = {**_LOG_AXIS, "title": f"{units} (log scale)", "range": [np.log10(_FLOOR), decades]}
-    return go.Figure(bars + curves, {**_HISTOGRAM_LAYOUT, "yaxis": count_axis})
+    count_axis = {
+        **_LOG_AXIS,
+        "title": {"text": f"{units} (log scale)"},
+        "range": [np.log10(_FLOOR), decades],
+    }
+    # Validation is most of a figure's cost, and the slider waits. A test validates it instead.
+    return go.Figure(bars + curves, {**_HISTOGRAM_LAYOUT, "yaxis": count_axis}, _validate=False)
 
 
 def _pattern(label: str) -> str:

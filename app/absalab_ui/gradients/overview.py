@@ -18,7 +18,7 @@ from absalab_ui.state import remember
 def show_histogram(recording: Recording, side: str, chosen_bin: int | None, every_tag: bool) -> None:
     """With no `chosen_bin`, none can be chosen either."""
     cells, bins, settings = _grouped(recording, every_tag), recording.bins, recording.run.info.settings
-    counts = cells.pivot_table(index="bin", columns="label", values="count", aggfunc="sum", fill_value=0)
+    counts = _counts(cells, "label")
     means = gradients.mean_weights(cells, "bin")
     weights = {}
     if (settings["loss"], settings["bins"]) != ("ghm", bins):
@@ -75,7 +75,7 @@ def show_noise(recording: Recording, side: str) -> None:
     if not cells.planted.any():
         st.caption("No planted labels in these steps.")
         return
-    counts = cells.pivot_table(index="bin", columns="kind", values="count", aggfunc="sum", fill_value=0)
+    counts = _counts(cells, "kind")
     counts = counts.reindex(columns=["true", "planted"], fill_value=0).add_suffix(" labels")
     weights, shares = gradients.mean_weights(cells, "kind"), gradients.shares(cells, "kind").loc["planted"]
     st.markdown(
@@ -126,6 +126,11 @@ def show_formulas(recording: Recording, chosen_bin: int) -> None:
 def tag_group(label: str) -> str:
     """B-POS and its like as their polarity."""
     return next((p for p in POLARITIES if label.endswith(f"-{p[:3].upper()}")), label)
+
+
+def _counts(cells: pd.DataFrame, by: str) -> pd.DataFrame:
+    """A row a bin. `pivot_table` takes three times as long, and the slider waits."""
+    return cells.groupby(["bin", by])["count"].sum().unstack(fill_value=0)
 
 
 def _grouped(recording: Recording, every_tag: bool) -> pd.DataFrame:

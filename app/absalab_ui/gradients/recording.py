@@ -2,6 +2,7 @@
 
 from dataclasses import dataclass
 
+import numpy as np
 import pandas as pd
 import streamlit as st
 
@@ -34,9 +35,7 @@ class Recording:
         cells = _reweighed(run, task.name, bins, gamma)
         steps = gradients.window(int(cells.step.iloc[-1]), percent, WINDOW)
         cells = cells.iloc[slice(*cells.step.searchsorted([steps.start, steps.stop]))]
-        return cls(
-            run, task, bins, gamma, steps, cells.assign(label=cells.gold.map(dict(enumerate(task.labels))))
-        )
+        return cls(run, task, bins, gamma, steps, cells.assign(label=np.take(task.labels, cells.gold)))
 
     @property
     def units(self) -> str:
