@@ -17,6 +17,7 @@ second.markdown(f"**{chosen.says}**")
 study = chosen.findings.study
 data = third.selectbox("Data", study.data, key=f"{chosen.name}_data", **IN_URL)
 sections.show_claim(claims.report(study, chosen.name, sources, data))
+sections.show_too_few_seeds(claims.report(study, chosen.name, sources, data, "paper"))
 
 with st.expander("How a verdict is reached"):
     st.markdown(

@@ -59,6 +59,15 @@ def show_claim(report: Report) -> None:
             _show_curves(report)
 
 
+def show_too_few_seeds(report: Report) -> None:
+    """Runs that give no verdict yet."""
+    findings = report.findings
+    if report.verdict == "not run" and not (arms := findings.table()).empty:
+        with st.expander(f"At the *{findings.preset}* preset: too few seeds for a verdict"):
+            _show_table(arms, f"{findings.preset}-arms")
+            st.caption(literal(f"From: {report.source}. Data: {findings.data}."))
+
+
 def in_brief(report: Report) -> str:
     """The verdict and its figures, as Markdown."""
     effects = [one.effect for one in report.judgements if one.contrast.decides and one.effect]
