@@ -13,6 +13,7 @@ import torch
 import absalab
 from absalab.data.corpora import open_corpus
 from absalab.inference.predictor import Predictor
+from absalab.nn.devices import gains_from_bf16
 from absalab.runs.store import DEFAULT_RUN, open_run
 from timing import Work, race, report
 
@@ -57,10 +58,8 @@ def stock(dtype: torch.dtype) -> Work:
 
 if __name__ == "__main__":
     print(f"{REVIEWS_A_ROUND:,} reviews a round, {torch.get_num_threads()} thread(s)")
-    rivals = {
-        "transformers pipeline": partial(stock, torch.float32),
-        "transformers pipeline, bf16": partial(stock, torch.bfloat16),
-        "absalab": partial(ours, fast=False),
-        "absalab, fast": partial(ours, fast=True),
-    }
+    rivals = {"transformers pipeline": partial(stock, torch.float32), "absalab": partial(ours, fast=False)}
+    if gains_from_bf16(torch.device("cpu")):
+        rivals["transformers pipeline, bf16"] = partial(stock, torch.bfloat16)
+        rivals["absalab, fast"] = partial(ours, fast=True)
     report(race(rivals, ROUNDS, warm_up=0), baseline="transformers pipeline")

@@ -14,6 +14,7 @@ from typing import Any
 import numpy as np
 import torch
 
+from absalab.nn.devices import gains_from_bf16
 from absalab.runs.info import RunInfo
 from absalab.runs.writer import RunWriter
 from absalab.training.loop import Loop
@@ -129,8 +130,9 @@ if __name__ == "__main__":
     rivals = {
         "stock transformers, float32": partial(stock, data, WARM_UP + ROUNDS),
         "absalab, float32": partial(ours, data, precision="float32"),
-        "absalab, bf16": partial(ours, data, precision="bf16"),
     }
+    if gains_from_bf16(torch.device("cpu")):
+        rivals["absalab, bf16"] = partial(ours, data, precision="bf16")
     print(f"{data}, {STEPS_A_ROUND} steps a round, {torch.get_num_threads()} thread(s)")
     report(race(rivals, ROUNDS, WARM_UP), baseline="stock transformers, float32")
     print(f"The recorder adds {recorder_share(data):.1%} to an epoch.")
