@@ -6,12 +6,14 @@ import time
 from concurrent.futures import ThreadPoolExecutor
 from dataclasses import replace
 from pathlib import Path
+from pkgutil import iter_modules
 from threading import Barrier
 
 import numpy as np
 import pandas as pd
 import pytest
 
+from absalab import models
 from absalab.data.corpora import open_corpus
 from absalab.data.writers import write_file
 from absalab.errors import AbsaError
@@ -49,7 +51,8 @@ def stopping_at(last, error):
 
 def test_a_job_killed_at_20_random_moments_resumes_to_the_very_same_run(small, home):
     context = multiprocessing.get_context("forkserver")
-    context.set_forkserver_preload(["absalab.cli", "absalab.training.session", "torch._dynamo"])
+    papers = [paper.name for paper in iter_modules(models.__path__, "absalab.models.")]
+    context.set_forkserver_preload(["absalab.cli", "absalab.training.session", "torch._dynamo", *papers])
 
     def started(name):
         arguments = replace(small, name=name).arguments()

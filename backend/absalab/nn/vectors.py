@@ -2,6 +2,7 @@
 
 import csv
 from collections.abc import Sequence
+from functools import lru_cache
 from pathlib import Path
 from zlib import crc32
 
@@ -77,9 +78,12 @@ class _Glove(nn.Module):
         self.register_buffer("table", table, persistent=False)
 
     def forward(self, words: Sequence[str]) -> Tensor:
-        return torch.stack([self.table[self._rows[w]] if w in self._rows else self._invent(w) for w in words])
+        table, rows, width = self.table, self._rows, self.table.shape[1]
+        return torch.stack([table[rows[w]] if w in rows else _invent(w, width).to(table) for w in words])
 
-    def _invent(self, word: str) -> Tensor:
-        """Seeded by the word, so that a reloaded run gives it the same vector."""
-        random = np.random.default_rng(crc32(word.encode(errors="replace")))
-        return torch.tensor(random.uniform(-0.25, 0.25, self.table.shape[1])).to(self.table)
+
+@lru_cache(maxsize=4096)
+def _invent(word: str, width: int) -> Tensor:
+    """Seeded by the word, so that a reloaded run gives it the same vector."""
+    random = np.random.default_rng(crc32(word.encode(errors="replace")))
+    return torch.tensor(random.uniform(-0.25, 0.25, width))
