@@ -5,7 +5,6 @@ import pytest
 import torch
 from hypothesis import settings
 
-import browser
 import tiny
 from absalab.cli import main
 
@@ -50,12 +49,16 @@ def encoder(tmp_path_factory):
 @pytest.fixture(scope="session")
 def site(shared_home):
     """The address of a dashboard that has the starter runs and no benchmark data."""
+    import browser  # here and below, because a GPU host has no Playwright
+
     with browser.dashboard() as address:
         yield address
 
 
 @pytest.fixture(scope="session")
 def chromium():
+    import browser
+
     if not browser.CHROMIUM:
         pytest.skip("Chromium is not installed")
     with browser.chromium() as launched:
@@ -64,9 +67,18 @@ def chromium():
 
 @pytest.fixture
 def page(chromium):
+    import browser
+
     with chromium.new_context(viewport={"width": 1280, "height": 720}) as context:
         context.set_default_timeout(browser.PATIENCE)
         yield context.new_page()
+
+
+def pytest_ignore_collect(collection_path, config):
+    """`pytest -m gpu` must work on a host that lacks what the other tests import."""
+    if config.getoption("markexpr") == "gpu" and collection_path.suffix == ".py":
+        return "mark.gpu" not in collection_path.read_text(encoding="utf-8")
+    return None
 
 
 @pytest.hookimpl(tryfirst=True)
