@@ -1,7 +1,7 @@
 PYTHON ?= python3
 BIN := .venv/bin
 
-.PHONY: setup run test lint wheel
+.PHONY: setup run test test-slow lint wheel
 
 setup: .venv/ready
 
@@ -9,7 +9,10 @@ run: setup
 	$(BIN)/absalab app
 
 test: setup
-	OMP_NUM_THREADS=1 $(BIN)/pytest --numprocesses 2 --dist loadgroup
+	OMP_NUM_THREADS=1 $(BIN)/pytest --numprocesses 2 --dist loadgroup -m "not slow"
+
+test-slow: setup
+	OMP_NUM_THREADS=1 $(BIN)/pytest --numprocesses 2 --dist loadfile -m slow
 
 lint: setup
 	$(BIN)/ruff check .
