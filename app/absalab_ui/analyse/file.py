@@ -10,9 +10,9 @@ from absalab.analysis.outcomes import Question
 from absalab.data.corpora import SAMPLE, Corpus
 from absalab.data.datasets import dataset_names
 from absalab.data.example import Example
-from absalab.data.writers import WRITERS, write_bytes
 from absalab.runs.run import Run
 from absalab_ui import caches, charts, controls, predictions
+from absalab_ui.analyse.download import show_download
 from absalab_ui.analyse.opinions import show_opinions
 from absalab_ui.editor import show_editor, show_history
 from absalab_ui.markup import literal
@@ -47,7 +47,7 @@ def show_file(corpus: Corpus, run: Run, extractor: Run | None) -> None:
         _show_next_steps(corpus, run)
         show_history(corpus, {example.key: example for example in examples})
     else:
-        _show_download(corpus, examples, predicted)
+        show_download(corpus, examples, predicted)
 
 
 def _is_labelled(example: Example) -> bool:
@@ -82,18 +82,3 @@ def _show_next_steps(corpus: Corpus, run: Run) -> None:
             literal(f"Train {run.name} further on these"), disabled=not counts["train"], key="train further"
         ):
             controls.open_page("train", train_on=corpus.name, **{"from": run.name})
-
-
-def _show_download(corpus: Corpus, examples: Sequence[Example], predicted: Sequence[Example]) -> None:
-    formats = {writer.title: format for format, writer in WRITERS.items()}
-    with st.container(horizontal=True, vertical_alignment="bottom"):
-        content = st.selectbox(
-            "With", ("the model's predictions", "my labels"), key="download content", width=260
-        )
-        format = formats[st.selectbox("As", list(formats), 1, key="download format", width=200)]
-        with st.spinner("Writing…"):
-            written, losses = write_bytes(examples if content == "my labels" else predicted, format)
-        name = corpus.name.rpartition("/")[2] + WRITERS[format].suffixes[0]
-        st.download_button("Download", written, name, WRITERS[format].mime, type="primary", on_click="ignore")
-    for loss in losses:
-        st.warning(literal(loss))
