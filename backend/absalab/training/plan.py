@@ -44,7 +44,8 @@ class Request:
     def of(cls, run: Run, device: str | None = None) -> Self:
         """The request that makes this run."""
         info = run.info
-        made = (info.recipe, info.data, run.name, info.parent, info.preset, info.seed, device, info.settings)
+        settings = find_recipe(info.recipe).completed(info.settings)
+        made = (info.recipe, info.data, run.name, info.parent, info.preset, info.seed, device, settings)
         return cls(*made, ColumnMapping(**info.mapping))
 
     def arguments(self) -> list[str]:
@@ -99,10 +100,10 @@ def configure(request: Request) -> tuple[Recipe[Any], Settings, Run | None]:
     parent = open_run(parent_name)
     parent.require_weights()
     shape = recipe.settings.model_fields.keys() - Training.model_fields.keys()
-    inherited = {key: value for key, value in parent.info.settings.items() if key in shape}
-    if (
-        parent.info.recipe == recipe.name
-    ):  # the model can do the task already: a nudge, so that it keeps what it knows
+    stored = find_recipe(parent.info.recipe).completed(parent.info.settings)
+    inherited = {key: value for key, value in stored.items() if key in shape}
+    if parent.info.recipe == recipe.name:
+        # The model can do the task already: a nudge, so that it keeps what it knows.
         fresh = recipe.configure(request.preset)
         inherited |= {"lr": fresh.lr / 4, "head_lr": fresh.head_lr and fresh.head_lr / 4}
         inherited |= {} if "epochs" in request.settings else {"steps": _STEPS_FROM_A_PARENT}

@@ -35,6 +35,15 @@ class Recipe(Generic[Chosen]):
     # The training set to use in place of the one given, such as one with a teacher's labels.
     augment: Callable[[Chosen, Sequence[Example]], list[Example]] = lambda settings, examples: list(examples)
 
+    def completed(self, stored: Mapping[str, Any]) -> dict[str, Any]:
+        """A stored run's settings. One that is newer than the run takes its default, and not the preset's.
+
+        So a new setting's default must be the behaviour from before it.
+        """
+        fields = self.settings.model_fields.items()
+        defaults = {name: field.get_default() for name, field in fields if not field.is_required()}
+        return defaults | dict(stored)
+
     def configure(self, preset: str = "quick", overrides: Mapping[str, Any] | None = None) -> Chosen:
         """The preset's settings with the user's changes, which may be typed text."""
         if preset not in PRESETS:

@@ -29,7 +29,8 @@ def restore(run: Run, device: torch.device | None = None) -> Model[Any]:
     """The run's model in float32, frozen and ready to answer."""
     run.require_weights()
     recipe = find_recipe(run.info.recipe)
-    model = recipe.build(recipe.configure(run.info.preset, run.info.settings), run.info.vocabulary)
+    settings = recipe.configure(run.info.preset, recipe.completed(run.info.settings))
+    model = recipe.build(settings, run.info.vocabulary)
     load_weights(model, run)
     merge_adapters(model)
     use_onednn(model)
