@@ -25,7 +25,7 @@ class RunInfo(BaseModel):
     seed: int = 0
     parent: str | None = None
     data: list[str] = Field(default_factory=list)
-    mapping: dict[str, dict[str, str]] = Field(default_factory=dict)  # what the columns of that data mean
+    mapping: dict[str, Any] = Field(default_factory=dict)  # what the columns of that data mean
     fingerprint: str = ""  # of the training sentences and their labels
     sentences: dict[str, int] = Field(default_factory=dict)  # used, and dropped for each reason
     english: bool = True  # trained on text in Latin script
