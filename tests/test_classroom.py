@@ -37,8 +37,8 @@ REFUSED = {
     "read a path's corrections": lambda: absalab.read(f"{__file__}+corrections"),
     "download": lambda: open_corpus("sst").fetch(),
     "a long text": lambda: Example.from_text("a" * 1001),
-    "look at a large file": lambda: preview(b"good\n" * 50_000, "big.txt"),
-    "store a large file": lambda: datasets.store_dataset(b"good\n" * 50_000, "big.txt", Mapping()),
+    "look at a large file": lambda: preview(b"good\n" * 250_000, "big.txt"),
+    "store a large file": lambda: datasets.store_dataset(b"good\n" * 250_000, "big.txt", Mapping()),
 }
 
 

@@ -73,3 +73,23 @@ def test_a_newer_journal_is_refused(data, home):
     sqlite3.connect(home / "corrections.sqlite").execute(f"PRAGMA user_version = {corrections.FORMAT + 1}")
     with pytest.raises(AbsaError, match="newer ABSA Lab"):
         first(data)
+
+
+def test_a_skip_lasts_until_it_is_taken_back(data):
+    corrections.save(data, judged(first(data), "positive"), based_on=None)
+    assert corrections.skipped(data) == set()
+    for key in (1, 2, 2):
+        corrections.skip(data, key)
+    corrections.unskip(data, [1])
+    assert (corrections.skipped(data), corrections.skipped("sample")) == ({2}, set())
+
+
+def test_forgotten_data_starts_clean_and_no_old_tab_can_change_it(data):
+    old = corrections.save(data, judged(first(data), "positive"), based_on=None)
+    corrections.skip(data, 1)
+    corrections.move_terms(data, {"soup": "food"})
+    corrections.forget(data)
+    assert not any([corrections.corrections(data), corrections.skipped(data), corrections.term_groups(data)])
+    corrections.save(data, judged(first(data), "neutral"), based_on=None)
+    with pytest.raises(AbsaError, match="another tab"):
+        corrections.undo(data, first(data).key, old)

@@ -26,7 +26,10 @@ def serve(
     environment = dict(os.environ)
     # The dashboard has no login, so whoever can reach it from elsewhere must be able to change nothing.
     if for_class := for_class or classroom.is_on() or not _is_loopback(host):
-        note("This is a classroom: it is read-only, and what visitors type or upload ends with their tab.")
+        note(
+            "This is a classroom: it is read-only, and a visitor's files are deleted "
+            f"{classroom.minutes_kept():g} minutes after they leave."
+        )
         environment |= {classroom.SWITCH: "1", "MALLOC_ARENA_MAX": "2"}  # or each thread hoards freed memory
     command = streamlit_command(host, port, for_class)
     sys.stderr.flush()
@@ -41,7 +44,10 @@ def streamlit_command(host: str, port: int | None, for_class: bool = False) -> l
     hosts = [] if host in _EVERY_INTERFACE else [*options["server.allowedHosts"], host]
     options["server.allowedHosts"] = list(dict.fromkeys(hosts))
     if for_class:
-        options |= {"server.maxUploadSize": 1, "client.showErrorDetails": "none"}
+        options |= {
+            "server.maxUploadSize": classroom.MOST_UPLOAD_MEGABYTES,
+            "client.showErrorDetails": "none",
+        }
     if port:
         options["server.port"] = port
     flags = [

@@ -2,7 +2,7 @@
 
 import json
 import sqlite3
-from collections.abc import Iterator, Mapping
+from collections.abc import Iterable, Iterator, Mapping
 from contextlib import closing, contextmanager
 from dataclasses import asdict, dataclass, replace
 from pathlib import Path
@@ -23,6 +23,12 @@ CREATE INDEX IF NOT EXISTS by_example ON corrections (data, example);
 CREATE TABLE IF NOT EXISTS term_groups (data TEXT, term TEXT, name TEXT NOT NULL, PRIMARY KEY (data, term));
 PRAGMA user_version = {FORMAT};
 """
+# Made by the first skip, so a journal of format 1 may or may not have it.
+_SKIPS = "CREATE TABLE IF NOT EXISTS skips (data TEXT, example INTEGER, PRIMARY KEY (data, example))"
+
+
+class ChangedElsewhereError(AbsaError):
+    """The text's labels are no longer those that the user was looking at."""
 
 
 @dataclass(frozen=True)
@@ -60,8 +66,8 @@ def version(data: str) -> tuple[Any, ...]:
     return (str(_path()), *_read(query, data))
 
 
-def save(data: str, corrected: Example, based_on: int | None) -> None:
-    """`based_on` is the revision that the user was looking at, or None for the data's own labels."""
+def save(data: str, corrected: Example, based_on: int | None) -> int:
+    """Returns the new revision. `based_on` is the one that the user saw: None for the data's own labels."""
     labels = {
         "aspects": [asdict(replace(aspect, probabilities=None)) for aspect in corrected.aspects],
         "categories": [asdict(replace(category, probabilities=None)) for category in corrected.categories],
@@ -70,10 +76,12 @@ def save(data: str, corrected: Example, based_on: int | None) -> None:
     }
     with _writing() as journal:
         _require_unchanged(journal, data, corrected.key, based_on)
-        journal.execute(
+        added = journal.execute(
             "INSERT INTO corrections (data, example, labels) VALUES (?, ?, ?)",
             (data, corrected.key, json.dumps(labels)),
         )
+    assert added.lastrowid
+    return added.lastrowid
 
 
 def undo(data: str, example_key: int, revision: int) -> None:
@@ -83,21 +91,57 @@ def undo(data: str, example_key: int, revision: int) -> None:
         journal.execute("UPDATE corrections SET undone = 1 WHERE revision = ?", (revision,))
 
 
+def skipped(data: str) -> set[int]:
+    """The keys of the texts that the user chose not to label."""
+    if not _read("SELECT 1 FROM sqlite_master WHERE name = 'skips'"):
+        return set()
+    return {key for (key,) in _read("SELECT example FROM skips WHERE data = ?", data)}
+
+
+def skip(data: str, example_key: int) -> None:
+    with _writing() as journal:
+        journal.execute(_SKIPS)
+        journal.execute("INSERT OR IGNORE INTO skips VALUES (?, ?)", (data, example_key))
+
+
+def unskip(data: str, example_keys: Iterable[int]) -> None:
+    with _writing() as journal:
+        journal.execute(_SKIPS)
+        rows = [(data, key) for key in example_keys]
+        journal.executemany("DELETE FROM skips WHERE data = ? AND example = ?", rows)
+
+
+def forget(data: str) -> None:
+    """For data that is removed, so that another file can take its name and start clean."""
+    with _writing() as journal:
+        journal.execute(_SKIPS)
+        for table in ("skips", "term_groups"):
+            journal.execute(f"DELETE FROM {table} WHERE data = ?", (data,))
+        # The rows stay, emptied: a revision's number must never come to stand for other labels.
+        journal.execute("UPDATE corrections SET undone = 1, labels = '{}' WHERE data = ?", (data,))
+
+
 def term_groups(data: str) -> dict[str, str]:
     """The terms that the user has moved, each with its group's name."""
     return dict(_read("SELECT term, name FROM term_groups WHERE data = ?", data))
 
 
-def move_terms(data: str, groups: Mapping[str, str]) -> None:
+def move_terms(data: str, groups: Mapping[str, str | None]) -> None:
+    """A term that is moved to None goes back to the group that it had at first."""
     with _writing() as journal:
-        rows = [(data, term, name) for term, name in groups.items()]
-        journal.executemany("INSERT OR REPLACE INTO term_groups VALUES (?, ?, ?)", rows)
+        journal.executemany(
+            "DELETE FROM term_groups WHERE data = ? AND term = ?", [(data, t) for t in groups]
+        )
+        rows = [(data, term, name) for term, name in groups.items() if name is not None]
+        journal.executemany("INSERT INTO term_groups VALUES (?, ?, ?)", rows)
 
 
 def _require_unchanged(journal: sqlite3.Connection, data: str, key: int, revision: int | None) -> None:
     query = "SELECT max(revision) FROM corrections WHERE data = ? AND example = ? AND NOT undone"
     if journal.execute(query, (data, key)).fetchone()[0] != revision:
-        raise AbsaError("This text's labels were changed in another tab, so nothing was saved.")
+        raise ChangedElsewhereError(
+            "This text's labels were changed in another tab, so they stay as they are."
+        )
 
 
 def _path() -> Path:
