@@ -1,0 +1,173 @@
+"""Sentences on what a loss did, and what came of it. Each is Markdown, made from the numbers it is given."""
+
+from collections.abc import Mapping, Sequence
+from typing import NamedTuple
+
+import pandas as pd
+
+from absalab.analysis import outcomes
+from absalab.analysis.bootstrap import Estimate
+from absalab.analysis.weighting import Gainers, Weighting
+from absalab.runs.info import RunInfo
+from absalab.runs.run import Run
+from absalab_ui.markup import literal
+
+_HALVES = {False: "first", True: "second"}
+_QUOTED = 4  # words of each kind
+_ERRORS = {
+    outcomes.MISSED: "missed terms",
+    outcomes.SPURIOUS: "spurious terms",
+    outcomes.POLARITY: "wrong polarities",
+    outcomes.BOUNDARY: "wrong boundaries",
+}
+
+
+class Side(NamedTuple):
+    name: str  # as Markdown
+    weighting: Weighting
+
+
+def where_it_went(sides: Sequence[Side], units: str) -> str:
+    """Of one run, or two with the same labels: the share of the gradient that the commonest label got."""
+    first = sides[0]
+    counts = first.weighting.by_label["count"][True]
+    label = counts.idxmax()
+    said = [f"{literal(label)} is the commonest label, with {counts[label]:.0%} of {first.name}'s {units}."]
+    for late, half in _HALVES.items():
+        shares = [
+            f"**{side.weighting.by_label.sent[late, label]:.0%}** in {side.name}"
+            for side in sides
+            if (late, label) in side.weighting.by_label.index
+        ]
+        if shares:
+            said.append(f"In the {half} half of training its share of the gradient was {_listed(shares)}.")
+    for side in sides:
+        unweighted = side.weighting.by_label.unweighted.get((True, label))
+        if not side.weighting.is_uniform and unweighted is not None:
+            said.append(f"Without its weights, {side.name} would then have given it {unweighted:.0%}.")
+    return " ".join(said)
+
+
+def who_gained(side: Side, found: Gainers, units: str, forms: Mapping[int, str]) -> str:
+    """`forms` has the text of those gainers whose sentences are on this machine, by their row."""
+    everyone, gained = side.weighting.targets, found.targets
+    if side.weighting.is_uniform:
+        return f"{side.name} gave all its {units} the same weight, so none gained."
+    if everyone.empty:
+        return f"{side.name} recorded none of its {units} one by one, so those that gained are not known."
+    said = [
+        f"In the second half, {side.name} weighed **{len(gained):,} of {len(everyone):,} {units}** above "
+        f"the mean of their batches, and they got {gained.sent.sum():.0%} of the gradient."
+    ]
+    commonest = everyone.label.mode()[0]
+    kinds = {
+        f"labelled {literal(commonest)}": everyone.label == commonest,
+        "with another label": everyone.label != commonest,
+    }
+    parts = []
+    for kind, members in kinds.items():
+        of_kind = gained[members[gained.index]]
+        if len(of_kind):
+            parts.append(f"{len(of_kind):,} of the {members.sum():,} {kind}{_led_by(of_kind, forms)}")
+    return " ".join([*said, f"They are {', and '.join(parts)}."] if parts else said)
+
+
+def who_looks_mislabelled(side: Side, other: Side | None, found: Gainers) -> str:
+    mislabelled = found.mislabelled
+    judges = side.name if found.in_other is None else "both runs"
+    if mislabelled.empty:
+        said = ["None of them looks mislabelled."]
+    else:
+        shares = [f"**{mislabelled.sent.sum():.0%}** of the gradient in {side.name}"]
+        if other and found.in_other is not None:
+            shares.append(f"**{found.in_other.sent.sum():.0%}** in {other.name}")
+        said = [
+            f"**{len(mislabelled):,} of them look mislabelled**: late in training, {judges} mostly gave "
+            f"them a label that contradicts the gold one. These got {_listed(shares)}."
+        ]
+    planted = side.weighting.targets.planted.sum()
+    if planted:
+        said.append(
+            f"Of the {planted:,} labels that were made wrong on purpose, {found.targets.planted.sum():,} "
+            f"gained weight, and {mislabelled.planted.sum():,} are among those that look mislabelled."
+        )
+    elif len(mislabelled):
+        said.append("Some will be right labels that are merely hard.")
+    return " ".join(said)
+
+
+def stored_scores(run: Run, base: Run) -> str:
+    """On each test set that both runs were scored on."""
+    said = []
+    for data, scores in run.info.metrics.items():
+        before = base.info.metrics.get(data, {})
+        changes = [
+            f"{name} {100 * scores[metric]:.1f} against {100 * before[metric]:.1f}"
+            for metric in ("f1", "accuracy", "precision", "recall")
+            for name in [metric.replace("f1", "F1")]
+            if metric in scores and metric in before
+        ]
+        if data != "dev" and changes:
+            said.append(
+                f"On the test set of {literal(data)}, {literal(run.name)} against {literal(base.name)} has "
+                f"{_listed(changes)}."
+            )
+    return " ".join(said) or "The two runs were not scored on the same test set."
+
+
+def error_counts(name: str, counts: pd.Series, base_name: str, base_counts: pd.Series) -> str:
+    """The counts are by outcome. A kind of error that neither run made is left out."""
+    changes = [
+        f"**{counts[outcome]:,} {errors}** ({_change(counts[outcome] - base_counts[outcome])})"
+        for outcome, errors in _ERRORS.items()
+        if counts[outcome] or base_counts[outcome]
+    ]
+    if not changes:
+        return "Neither run makes an error there."
+    return f"Compared with {base_name}, {name} has {_listed(changes)}."
+
+
+def size_of_gain(gain: Estimate, metric: str) -> str:
+    size = "{:+.1f} points of {} (95% interval {:+.1f} to {:+.1f})".format(
+        100 * gain.value, metric, 100 * gain.low, 100 * gain.high
+    )
+    if gain.low <= 0 <= gain.high:
+        return f"That makes {size}, which the choice of test sentences alone could explain."
+    return f"That makes {size}, which is more than the choice of test sentences explains."
+
+
+def other_differences(first: RunInfo, second: RunInfo) -> list[str]:
+    """What differs between two runs besides their loss."""
+    shared = [name for name in first.settings if name in second.settings and name != "loss"]
+    differing = [name for name in shared if first.settings[name] != second.settings[name]]
+    if (first.data, first.fingerprint) != (second.data, second.fingerprint):
+        differing.insert(0, "data")
+    fields = [name for name in ("recipe", "parent", "seed") if getattr(first, name) != getattr(second, name)]
+    return [*fields, *differing]
+
+
+def caveat(first: RunInfo, second: RunInfo) -> str:
+    differences = [f"`{name}`" for name in other_differences(first, second)]
+    if first.settings["loss"] == second.settings["loss"]:
+        rest = f" They differ in {_listed(differences)}." if differences else ""
+        return f"Both runs have the same `loss` setting.{rest}"
+    if differences:
+        return f"The runs also differ in {_listed(differences)}, so the loss need not be the cause."
+    return "The runs differ only in their loss. But this is one seed, and another would give other figures."
+
+
+def _led_by(gained: pd.DataFrame, forms: Mapping[int, str]) -> str:
+    texts = gained.index.map(lambda row: forms.get(row, "").lower())
+    received = gained.sent.groupby(texts).sum().drop("", errors="ignore")
+    quoted = [f"“{literal(text[:30])}”" for text in received.nlargest(_QUOTED).index]
+    return f" (most gradient went to {_listed(quoted)})" if quoted else ""
+
+
+def _change(difference: int) -> str:
+    if not difference:
+        return "as many"
+    return f"{abs(difference):,} {'more' if difference > 0 else 'fewer'}"
+
+
+def _listed(items: Sequence[str]) -> str:
+    return " and ".join(filter(None, [", ".join(items[:-1]), items[-1]]))
