@@ -67,7 +67,8 @@ def test_a_teachers_lesson_replaces_ours_and_waits_for_the_prediction(learn, hom
 )
 def test_a_fault_in_a_lesson_is_named(learn, home, old, new, cause):
     write(home, OWN.replace(old, new))
-    assert cause in learn("7-mine").exception[0].message
+    app = learn("7-mine")
+    assert cause in [*app.error, *app.exception][0].value.replace("\\", "")
 
 
 def test_the_playground_weighs_points_as_the_loss_says_and_lifts_the_rare_class():

@@ -2,12 +2,12 @@
 
 import tomllib
 from pathlib import Path
-from typing import NamedTuple
+from typing import NamedTuple, Self
 
 from markdown_it import MarkdownIt
-from pydantic import BaseModel, ConfigDict, Field, ValidationError
+from pydantic import BaseModel, ConfigDict, Field, ValidationError, model_validator
 
-from absalab.errors import AbsaError, first_line
+from absalab.errors import first_line
 from absalab.paths import BUNDLE, home
 
 
@@ -20,25 +20,40 @@ class Ask(_Block):
 
     question: str
     options: list[str] = Field(min_length=2)
+    answer: str | None = None
+
+    @model_validator(mode="after")
+    def _answer_is_an_option(self) -> Self:
+        if self.answer not in (None, *self.options):
+            raise ValueError("the answer must be one of the options")
+        return self
 
 
 class Try(_Block):
     show: str
     runs: list[str] = Field([], max_length=3)
     text: str = ""
+    examples: list[str] = []  # other texts, each behind a button
+    aspect: str = ""  # the words to open on, in any text that has them
 
 
 class Claims(_Block):
-    names: list[str]
+    names: list[str] = Field(min_length=1)
 
 
-Part = str | Ask | Try | Claims
+class Fault(NamedTuple):
+    """Stands for a block that cannot be read, so that the rest of the lesson still can."""
+
+    message: str
+
+
+Part = str | Ask | Try | Claims | Fault
 _BLOCKS: dict[str, type[Ask | Try | Claims]] = {"ask": Ask, "try": Try, "claims": Claims}
 
 
 class Lesson(NamedTuple):
     title: str
-    parts: list[Part]
+    parts: list[Part]  # prose and blocks alternate
 
 
 def lesson_files() -> dict[str, Path]:
@@ -53,14 +68,20 @@ def read_lesson(file: Path) -> Lesson:
     parts: list[Part] = []
     done = 0
     for token in MarkdownIt().parse("\n".join(lines)):
-        if token.type == "fence" and token.map and (block := _BLOCKS.get(token.info.strip().lower())):
-            where = f"The {token.info} block that begins “{token.content.strip()[:30]}” in {file.name}"
-            try:
-                parts += ["\n".join(lines[done : token.map[0]]), block(**tomllib.loads(token.content))]
-            except ValidationError as error:
-                fault = error.errors()[0]
-                raise AbsaError(f"{where} has a fault at {fault['loc'][0]}: {fault['msg']}.") from error
-            except tomllib.TOMLDecodeError as error:
-                raise AbsaError(f"{where} is not TOML: {first_line(error)}.") from error
+        kind = token.info.strip().lower()
+        if token.type == "fence" and token.map and kind in _BLOCKS:
+            parts += ["\n".join(lines[done : token.map[0]]), _read_block(kind, token.content, file)]
             done = token.map[1]
     return Lesson(title, [*parts, "\n".join(lines[done:])])
+
+
+def _read_block(kind: str, toml: str, file: Path) -> Part:
+    where = f"The {kind} block that begins “{toml.strip()[:30]}” in {file.name}"
+    try:
+        return _BLOCKS[kind].model_validate(tomllib.loads(toml))
+    except ValidationError as error:
+        fault = error.errors()[0]
+        place = f" at {fault['loc'][0]}" if fault["loc"] else ""
+        return Fault(f"{where} has a fault{place}: {fault['msg']}.")
+    except tomllib.TOMLDecodeError as error:
+        return Fault(f"{where} is not TOML: {first_line(error)}.")

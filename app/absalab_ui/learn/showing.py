@@ -8,7 +8,7 @@ from absalab.errors import unknown
 from absalab_ui.claims import sections
 from absalab_ui.controls import page
 from absalab_ui.learn.activities import show_activity
-from absalab_ui.learn.lessons import Ask, Claims, Lesson, Try
+from absalab_ui.learn.lessons import Ask, Claims, Fault, Lesson, Try
 from absalab_ui.learn.numbers import filled_in
 from absalab_ui.markup import literal
 from absalab_ui.state import IN_URL
@@ -33,6 +33,8 @@ def show_lesson(name: str, lesson: Lesson) -> None:
                     show_activity(part, key)
             case Claims():
                 _show_claims(part.names)
+            case Fault():
+                st.error(literal(part.message))
 
 
 def _show_claims(names: Sequence[str]) -> None:
