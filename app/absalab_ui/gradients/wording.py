@@ -128,9 +128,8 @@ def error_counts(name: str, counts: pd.Series, base_name: str, base_counts: pd.S
 
 
 def size_of_gain(gain: Estimate, metric: str) -> str:
-    size = "{:+.1f} points of {} (95% interval {:+.1f} to {:+.1f})".format(
-        100 * gain.value, metric, 100 * gain.low, 100 * gain.high
-    )
+    value, low, high = (100 * share for share in gain)
+    size = f"{value:+.1f} points of {metric} (95% interval {low:+.1f} to {high:+.1f})"
     if gain.low <= 0 <= gain.high:
         return f"That makes {size}, which the choice of test sentences alone could explain."
     return f"That makes {size}, which is more than the choice of test sentences explains."
