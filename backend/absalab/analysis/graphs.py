@@ -1,10 +1,18 @@
 """Plain operations on graphs over words. A graph is a `[words, words]` array."""
 
+import unicodedata
 from collections.abc import Iterable, Sequence
 
 import numpy as np
 
 from absalab.views.graphs import EdgeEdit
+
+# Stored runs of `routed-gcn` answer by this list, so a change to it changes their answers.
+_NEGATION_WORDS = """
+not n't no never nothing none nor neither without cannot hardly barely
+dont didnt doesnt isnt wasnt arent werent cant couldnt wont wouldnt
+"""
+_NEGATIONS = frozenset(_NEGATION_WORDS.split())
 
 
 def dependency_edges(heads: Sequence[int], words: range) -> np.ndarray:
@@ -66,3 +74,11 @@ def hops(linked: np.ndarray, start: range) -> np.ndarray:
         lengths[frontier] = length
         frontier, length = linked[frontier].any(0) & np.isinf(lengths), length + 1
     return lengths
+
+
+def is_negation(form: str) -> bool:
+    return form.lower() in _NEGATIONS
+
+
+def is_punctuation(form: str) -> bool:
+    return all(unicodedata.category(character).startswith("P") for character in form)

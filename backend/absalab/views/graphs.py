@@ -37,6 +37,15 @@ class KumaEdges(View):
     values: np.ndarray  # from 0 to 1, before each row is divided by its sum
 
 
+@dataclass(frozen=True)
+class WordVotes(View):
+    """What each word would tell an aspect that read it alone. Both are `[words, polarities]`."""
+
+    kind = "word_votes"
+    alone: np.ndarray  # from the word's own vector
+    sent: np.ndarray  # after its edges to negations have turned it round
+
+
 class Graphs(NamedTuple):
     """All that a graph model shows of one aspect."""
 
@@ -46,9 +55,12 @@ class Graphs(NamedTuple):
     kuma: KumaEdges | None
     attention: WordWeights
     probabilities: np.ndarray  # [polarities]
+    votes: WordVotes | None = None
 
     def views(self) -> list[View]:
-        return [view for view in (self.dependency, self.latent, self.kuma, self.attention) if view]
+        return [
+            view for view in (self.dependency, self.latent, self.kuma, self.votes, self.attention) if view
+        ]
 
 
 class EdgeEdit(NamedTuple):

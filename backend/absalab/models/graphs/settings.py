@@ -20,3 +20,22 @@ class LatentSettings(GraphSettings):
     mix: float = Field(
         0.2, ge=0, le=1, description="Lambda: the largest share that the latent graph can take."
     )
+
+
+class KumaSettings(LatentSettings):
+    """The defaults are the paper as it is written. Runs stored without these settings rely on that."""
+
+    residual: bool = Field(False, description="HardKuma: add each word's state to its self-attention.")
+    rescale: bool = Field(
+        False, description="HardKuma: learn a gain and a shift for the standardised scores."
+    )
+    sparsity: float = Field(0.0, ge=0, description="HardKuma: the penalty on the expected share of edges.")
+
+
+class RoutedSettings(GraphSettings):
+    teaching: float = Field(
+        0.0, ge=0, description="Weight of the loss that draws an aspect's edges to its gold opinion words."
+    )
+    opinions: str | None = Field(
+        None, description="A corpus whose train split lends its opinion words to the same sentences here."
+    )
