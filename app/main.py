@@ -1,26 +1,35 @@
-"""The dashboard's entry. Each script in pages/ is a page: 21_gradients.py is /gradients, in group 2."""
+"""The dashboard's entry: the web server around `absalab_ui/frame.py`, which draws each page."""
+
+import webbrowser
+from collections.abc import AsyncIterator
+from contextlib import asynccontextmanager
+from threading import Thread
 
 import streamlit as st
+from starlette.requests import Request
+from starlette.responses import RedirectResponse
+from starlette.routing import Route
+from streamlit.web.server.server_util import get_display_address, get_url
 
-from absalab import classroom
-from absalab.errors import AbsaError
-from absalab.paths import BUNDLE
-from absalab_ui.markup import STYLE, literal
-from absalab_ui.visitors import visitors_folder
+from absalab_ui import frame, mistakes
 
-GROUPS = {"1": "Start", "2": "Look inside", "3": "Put to the test", "4": "Data and runs"}
 
-# An emoji, since a Material icon here would be fetched from another site.
-st.set_page_config(page_title="ABSA Lab", page_icon="🧪", layout="wide", initial_sidebar_state=200)
-st.html(STYLE)
-classroom.find_visitors_by(visitors_folder)
+def to_first_page(request: Request) -> RedirectResponse:
+    """Streamlit serves the first page at / alone, and not under its name."""
+    return RedirectResponse(f"/?{request.url.query}".removesuffix("?"))
 
-pages: dict[str, list[st.Page]] = {}
-for script in sorted((BUNDLE / "pages").glob("[0-9]*.py")):
-    name = script.stem.partition("_")[2]
-    page = st.Page(script, title=name.replace("_", " ").capitalize(), url_path=name)
-    pages.setdefault(GROUPS.get(script.name[0], "More"), []).append(page)
-try:
-    st.navigation(pages, expanded=True).run()
-except AbsaError as error:
-    st.error(literal(str(error)))
+
+@asynccontextmanager
+async def open_browser(app: st.App) -> AsyncIterator[None]:
+    if not st.get_option("server.headless"):
+        address = get_url(get_display_address(st.get_option("server.address")))
+        Thread(target=webbrowser.open, args=[address], daemon=True).start()
+    yield
+
+
+app = st.App(
+    frame.draw,
+    lifespan=open_browser,
+    routes=[Route(f"/{next(iter(frame.page_scripts()))}", to_first_page)],
+    on_script_error=mistakes.catch,
+)

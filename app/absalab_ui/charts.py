@@ -1,9 +1,12 @@
 """Showing a figure: with its source, its downloads, and what the user clicked in it."""
 
+import re
 from collections.abc import Callable
+from functools import partial
 from pathlib import Path
 from typing import Any
 
+import numpy as np
 import pandas as pd
 import plotly.graph_objects as go
 import streamlit as st
@@ -11,6 +14,7 @@ import streamlit as st
 from absalab.analysis.tables import as_latex, as_markdown
 from absalab.data.exports.sheets import formula_safe
 from absalab.runs.run import Run
+from absalab_ui import in_view
 from absalab_ui.markup import literal
 
 _QUIET_BUTTON: dict[str, Any] = {"on_click": "ignore", "type": "tertiary", "icon": ":material/download:"}
@@ -34,38 +38,46 @@ def show(
     key: str,
     caption: str,
     on_click: Callable[[list[Any]], None] | None = None,
+    result: str = "",
 ) -> None:
-    """`table` is the figure's data. `on_click` gets the mark's `customdata`, before the page reruns."""
+    """`table` is the figure's data, and both are downloaded with the source that `caption` names.
 
-    def clicked() -> None:
-        points = [point for point in st.session_state[key].selection.points if "customdata" in point]
-        if points and on_click:
-            data = points[0]["customdata"]
-            on_click(list(data.values()) if isinstance(data, dict) else data)
-
+    `on_click` gets the mark's `customdata`, before the page reruns. `result` is the key of the element that
+    answers the click, which is then brought into view.
+    """
     if figure.layout.margin.t is None:
         figure.update_layout(margin={"t": 40, "b": 10, "l": 10, "r": 10})
     if figure.layout.legend.orientation is None:
         figure.update_layout(legend={"orientation": "h", "y": 1.02, "yanchor": "bottom", "x": 0})
-    figure.update_layout(font_size=14, dragmode=figure.layout.dragmode or False)
+    credit = re.sub(r"\bClick .*?\.(\s|$)", "", caption).strip()
+    meta = {"source": credit, "file": key, "takes_clicks": bool(on_click)}  # for frame.js
+    figure.update_layout(font_size=14, dragmode=figure.layout.dragmode or False, meta=meta)
+    # Plotly would dim all but the last mark clicked, even after another chart has replaced that choice.
+    for trace in figure.select_traces(lambda trace: trace.type in ("bar", "scatter")):
+        trace.unselected.marker.opacity = 1 if trace.marker.opacity is None else np.max(trace.marker.opacity)
     st.plotly_chart(
         figure,
         key=key,
-        on_select=clicked if on_click else "ignore",
+        on_select=partial(_clicked, key, on_click, result) if on_click else "ignore",
         selection_mode="points",
         config={
             "displaylogo": False,
             "modeBarButtons": [["toImage"]],
-            "toImageButtonOptions": {"format": "svg", "filename": key},
+            "toImageButtonOptions": {"format": "svg"},
         },
     )
     with st.container(horizontal=True, vertical_alignment="center", wrap=False):
         st.caption(literal(caption))
-        download(table, key)
+        download(table, key, credit=credit)
 
 
-def download(table: pd.DataFrame, key: str, label: str = "CSV") -> None:
-    st.download_button(label, lambda: as_csv(table), f"{key}.csv", "text/csv", f"{key} csv", **_QUIET_BUTTON)
+def download(table: pd.DataFrame, key: str, label: str = "CSV", credit: str = "") -> None:
+    """`credit` names the run and the data, and goes in a last column."""
+
+    def content() -> bytes:
+        return as_csv(table.assign(**{"made from": credit}) if credit else table)
+
+    st.download_button(label, content, f"{key}.csv", "text/csv", f"{key} csv", **_QUIET_BUTTON)
 
 
 def exports(table: pd.DataFrame, key: str) -> None:
@@ -80,6 +92,17 @@ def as_csv(table: pd.DataFrame) -> bytes:
         return formula_safe(cell) if isinstance(cell, str) else cell
 
     return str(table.rename(columns=inert).map(inert).to_csv(index=False)).encode("utf-8-sig")
+
+
+def _clicked(key: str, on_click: Callable[[list[Any]], None], result: str) -> None:
+    """Plotly reports a second click on a mark as an empty selection, so the last mark is kept."""
+    points = st.session_state[key].selection.points
+    if points:
+        data = next((point["customdata"] for point in points if "customdata" in point), None)
+        st.session_state[f"last mark of {key}"] = list(data.values()) if isinstance(data, dict) else data
+    if mark := st.session_state.get(f"last mark of {key}"):
+        in_view.reveal(result)
+        on_click(mark)
 
 
 def _short(data: str) -> str:

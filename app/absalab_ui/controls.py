@@ -1,5 +1,6 @@
 """The controls that several pages share."""
 
+import re
 from collections.abc import Callable, Sequence
 from pathlib import Path
 from typing import TypeVar
@@ -19,47 +20,54 @@ from absalab.runs.run import Run
 from absalab.runs.store import DEFAULT_RUN, list_runs, open_run
 from absalab.tasks.base import Target
 from absalab.views.base import View
-from absalab_ui import caches
+from absalab_ui import caches, kept, mistakes, state
 from absalab_ui.markup import literal
-from absalab_ui.state import IN_URL, recall, remember
 
 Item = TypeVar("Item")
 OPENING_TEXT = "The pasta was wonderful, but the waiter ignored us all evening."
+_MOST_WORDS = 200  # that are offered as an aspect
 
 
 def sentence_box(label: str = "Sentence", height: int = 68, key: str = "text", opening: str = "") -> Example:
-    """`text` is shared by all pages. Stops the page with a hint if it has no words."""
-    example = Example.from_text(st.text_area(label, opening or OPENING_TEXT, height, key=key, **IN_URL))
+    """`text` is shared by all pages. With no words in the box, or too many, it gives the opening sentence."""
+    opening = opening or OPENING_TEXT
+    text = kept.text_area(label, key, opening, height=height)
+    example = Example.from_text("")
+    with mistakes.in_place():
+        example = Example.from_text(text)
     if not example.words:
-        st.info("Type or paste a review, then press Ctrl+Enter.")
-        st.stop()
+        st.info(literal(f"Type or paste a review. Until then, this shows “{opening}”"))
+        example = Example.from_text(opening)
+    if key == "text":  # also on a page with no aspect picker, a new text ends the old one's aspect
+        state.recall("aspect", on=example.key)
     return example
 
 
-def aspect_picker(example: Example, label: str = "Aspect", key: str = "aspect", default: int = 0) -> Target:
-    """One of the aspects that the analyser finds, or any other words. `aspect` is shared by all pages."""
+def pick_aspect(
+    example: Example, label: str = "Aspect", key: str = "aspect", default: int | Span = 0
+) -> Target | None:
+    """One of the aspects that the analyser finds, or any other words. `aspect` is shared by all pages.
+
+    It opens on the span or the found aspect that `default` names. If there is none, it asks for a word.
+    """
     found = [example.words_in(aspect.span) for aspect in _found_aspects(example.text).aspects][:12]
-    start, _, end = recall(key).partition(":")
-    spans = {word.start: index for index, word in enumerate(example.words)}
-    stops = {word.end: index + 1 for index, word in enumerate(example.words)}
-    kept = range(0)
-    if (
-        start.isdecimal()
-        and end.isdecimal()
-        and st.session_state.get(f"{key} of", example.key) == example.key
-    ):
-        kept = range(spans.get(int(start), len(spans)), stops.get(int(end), 0))
-    chosen = kept or (found[min(default, len(found) - 1)] if found else range(1))
-    st.session_state[f"{key} of"] = example.key
+    chosen = _words_at(example, state.recall(key, on=example.key))
+    if not chosen and isinstance(default, Span):
+        chosen = example.words_in(default)
+    if not chosen and found:
+        chosen = found[min(default, len(found) - 1) if isinstance(default, int) else 0]
 
     def choose(words: range) -> None:
-        remember(key, "{}:{}".format(*example.span_of(words)))
+        state.remember(key, _in_address(example.span_of(words)))
+
+    if not chosen:
+        _ask_for_word(example, f"{key} word {example.key}", choose)
+        return None
 
     def name(words: range) -> str:
         span = example.span_of(words)
         return f"{example.term(span)[:40]} ({span.start}–{span.end})"
 
-    choose(chosen)
     options = sorted({*found, chosen}, key=lambda words: (words.start, words.stop))
     pill, slider = f"{key} pill {example.key} {chosen}", f"{key} words {example.key} {chosen}"
     with st.container(horizontal=True, vertical_alignment="bottom"):
@@ -71,6 +79,7 @@ def aspect_picker(example: Example, label: str = "Aspect", key: str = "aspect", 
             format_func=lambda words: literal(name(words)),
             key=pill,
             on_change=lambda: choose(st.session_state[pill]),
+            wrap=True,
         )
         if len(example.words) > 1:
             st.popover("Other words").select_slider(
@@ -85,11 +94,25 @@ def aspect_picker(example: Example, label: str = "Aspect", key: str = "aspect", 
     return Target(chosen.start, chosen.stop)
 
 
+def aspect_picker(example: Example, label: str = "Aspect", key: str = "aspect", default: int = 0) -> Target:
+    """As `pick_aspect`, but stops the page until there is an aspect."""
+    return pick_aspect(example, label, key, default) or st.stop()
+
+
+def word_label(example: Example, word: int) -> str:
+    """Pills are told apart by their labels, so a word that occurs again gets its place."""
+    form = example.forms[word]
+    return literal(form) + (f" :gray[{word + 1}]" if example.forms.count(form) > 1 else "")
+
+
+def about(text: str, span: Span) -> dict[str, str]:
+    """The choices that name a sentence and its aspect, for `open_page` or a link."""
+    return {"text": text, "aspect": _in_address(span)}
+
+
 def share(text: str, span: Span) -> None:
     """From a callback: makes this the sentence and the aspect that all pages show."""
-    st.session_state["text"] = text
-    st.session_state.pop("aspect of", None)
-    remember("aspect", f"{span.start}:{span.end}")
+    state.choose(**about(text, span))
 
 
 def offers(*views: type[View]) -> Callable[[Run], bool]:
@@ -105,12 +128,26 @@ def run_picker(
         st.page_link(page("train"), label="Train one", icon=":material/model_training:")
         st.stop()
     first = max(runs.values(), key=lambda run: (run.is_starter, prefer(run), run.name == DEFAULT_RUN))
-    return runs[st.selectbox(label, list(runs), list(runs).index(first.name), key=key, **IN_URL)]
+    return runs[kept.selectbox(label, runs, key, first.name, why_not=why_not_run)]
 
 
 def optional_run_picker(label: str, key: str, suits: Callable[[Run], bool]) -> Run | None:
     runs = {run.name: run for run in list_runs() if suits(run)}
-    return runs.get(st.selectbox(label, list(runs), None, key=key, placeholder="None", **IN_URL) or "")
+    return runs.get(kept.optional_selectbox(label, runs, key, why_not=why_not_run, placeholder="None") or "")
+
+
+def why_not_run(name: str) -> str:
+    """Why a run that the address names is not among a picker's."""
+    run = next((run for run in list_runs() if run.name == name), None)
+    if run is None:
+        return "is not on this machine: it may have been renamed or deleted"
+    if run.state == "running":
+        return "is still training"
+    return "does not offer this view" if run.can_answer else f"is {run.state}, and cannot be shown here"
+
+
+def why_not_data(name: str) -> str:
+    return "cannot be used here" if name in data_names() else "is not on this machine"
 
 
 def data_names() -> list[str]:
@@ -124,7 +161,7 @@ def corpus_picker(label: str = "Data", key: str = "data", prefer: Sequence[str] 
     """Opens on the first of `prefer` that needs no download, or else on the sample."""
     names = data_names()
     first = next((name for name in prefer if name in names and caches.corpus(name).available), names[0])
-    return caches.corpus(st.selectbox(label, names, names.index(first), key=key, **IN_URL))
+    return caches.corpus(kept.selectbox(label, names, key, first, why_not=why_not_data))
 
 
 def is_fetched(*corpora: Corpus, key: str = "fetch") -> bool:
@@ -146,12 +183,12 @@ def is_fetched(*corpora: Corpus, key: str = "fetch") -> bool:
     return False
 
 
-def one_page_of(items: Sequence[Item], key: str, size: int = 8) -> Sequence[Item]:
-    """The items on the page that the user has turned to."""
+def one_page_of(items: Sequence[Item], key: str, size: int = 8, on: object = None) -> Sequence[Item]:
+    """The items on the page that the user has turned to. `on` names the list, so another starts at 1."""
     pages = -(-len(items) // size)
     if pages <= 1:
         return items
-    number = st.pagination(pages, key=f"{key} page {len(items)}")
+    number = kept.pagination(pages, f"{key} page", on=(on, len(items)))
     return items[(number - 1) * size : number * size]
 
 
@@ -165,14 +202,34 @@ def page(name: str) -> Path:
     return next((BUNDLE / "pages").glob(f"*_{name}.py"))
 
 
+def open_page(name: str, **choices: str) -> None:
+    """Go to a page with these choices, named as in its address."""
+    st.switch_page(page(name), query_params=state.leave_for(choices))
+
+
 def _found_aspects(text: str) -> Example:
     return caches.predictor(open_run(DEFAULT_RUN)).annotate([Example.from_text(text)])[0]
 
 
-def open_page(name: str, **choices: str) -> None:
-    """Go to a page with these choices, named as in its URL."""
-    for key, value in choices.items():
-        st.session_state.pop(key, None)
-        st.session_state.pop(f"{key} of", None)
-        st.session_state[f"remembered {key}"] = value
-    st.switch_page(page(name), query_params=choices)
+def _in_address(span: Span) -> str:
+    return f"{span.start}:{span.end}"
+
+
+def _words_at(example: Example, place: str) -> range:
+    """The words that START:END touches, if it lies in the text."""
+    match = re.fullmatch(r"(\d{1,9}):(\d{1,9})", place)
+    if match is None or int(match[2]) > len(example.text):
+        return range(0)
+    return example.words_in(Span(int(match[1]), int(match[2])))
+
+
+def _ask_for_word(example: Example, key: str, choose: Callable[[range], None]) -> None:
+    st.pills(
+        "No aspect was found in this text. Choose the word to judge.",
+        range(min(len(example.words), _MOST_WORDS)),
+        format_func=lambda word: word_label(example, word),
+        key=key,
+        on_change=lambda: choose(range(st.session_state[key], st.session_state[key] + 1)),
+        required=True,
+        wrap=True,
+    )

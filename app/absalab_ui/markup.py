@@ -22,6 +22,13 @@ STYLE = """<style>
 [data-testid="stSidebarHeader"] { height: 2rem; margin-bottom: 0; }
 [data-testid="stSidebarNavLink"] { margin-block: 0; }
 .aside { font-size: 0.85rem; opacity: 0.75; }
+.stTextArea [data-testid="InputInstructions"], :has(> .st-key-unseen) { display: none; }
+:has(> [class*="st-key-beside-"]) { position: sticky; top: 3.75rem; }
+[class*="st-key-beside-"] { max-height: calc(100vh - 4.5rem); overflow-y: auto; }
+@media (max-width: 640px) {
+  .stMainBlockContainer { padding-inline: 1rem; }
+  [class*="st-key-beside-"] { max-height: none; }
+}
 </style>"""
 
 

@@ -11,7 +11,7 @@ from absalab.data.example import Aspect
 from absalab.runs.run import Run
 from absalab_ui import caches, charts, controls, measuring
 from absalab_ui.markup import aspect_mark, for_chart, literal, marked
-from absalab_ui.state import IN_URL, remember
+from absalab_ui.state import IN_URL
 from absalab_ui.stress.sentence import truth_key
 from absalab_ui.visitors import in_turn
 
@@ -104,6 +104,6 @@ def _show_failures(items: list[Item], outcomes: pd.DataFrame) -> None:
 
 def _open(item: Item) -> None:
     original, aspect = item[0], item[0].aspects[0]
-    st.session_state.update({"text": original.text, "aspect of": original.key, "stress_view": VIEWS[0]})
-    remember("aspect", measuring.aspect_in_url(original))
+    st.session_state.update(stress_view=VIEWS[0])
+    controls.share(original.text, aspect.span)
     st.session_state[truth_key(original, original.words_in(aspect.span))] = aspect.polarity
