@@ -4,7 +4,7 @@ import io
 import pytest
 from openpyxl import Workbook
 
-from absalab.data.formats import grids
+from absalab.data.formats import workbooks
 from absalab.data.mapping import Mapping
 from absalab.data.preview import preview
 from absalab.data.readers import read_bytes
@@ -71,7 +71,7 @@ def test_excel_with_a_cover_sheet_a_title_and_typed_cells():
 
 
 def test_a_workbook_that_unpacks_past_the_limit_is_refused(monkeypatch):
-    monkeypatch.setattr(grids, "MAX_UNPACKED_BYTES", 1000)
+    monkeypatch.setattr(workbooks, "MAX_UNPACKED_BYTES", 1000)
     with pytest.raises(AbsaError, match="unpacks to over"):
         read_bytes(workbook(Data=[["text"], [RICE]]), "reviews.xlsx")
 
@@ -153,4 +153,4 @@ def test_the_preview_proposes_a_mapping_that_reads_the_file():
 
 def test_the_preview_of_a_format_without_columns_shows_its_lines():
     seen = preview(RICE.encode(), "reviews.txt")
-    assert (seen.format, seen.columns, seen.rows) == ("plain text", [], [{"line": RICE}])
+    assert (seen.format, seen.columns, seen.rows) == ("plain text", [], [{"line": 1, "text": RICE}])

@@ -4,7 +4,7 @@ import sys
 
 import typer
 
-from absalab.cli import answering, archives, dashboard, data, listing, phrases, studies, training
+from absalab.cli import answering, archives, dashboard, data, listing, phrases, predicting, studies, training
 from absalab.errors import AbsaError, first_line
 
 app = typer.Typer(
@@ -17,7 +17,7 @@ app = typer.Typer(
 app.command("app")(dashboard.serve)
 app.command()(training.train)
 app.command()(training.resume)
-app.command()(answering.predict)
+app.command()(predicting.predict)
 app.command()(answering.evaluate)
 app.command()(answering.inspect)
 app.command()(phrases.phrases)

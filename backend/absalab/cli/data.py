@@ -11,35 +11,29 @@ from typing import Annotated, Any
 
 import typer
 
+from absalab.cli.reading import (
+    ColumnOption,
+    CompleteOption,
+    EncodingOption,
+    HeaderOption,
+    LabelOption,
+    SheetOption,
+    show_receipt,
+)
 from absalab.data.checks import check as find_faults
 from absalab.data.corpora import corpus_names, open_corpus
-from absalab.data.mapping import MEANINGS, ROLES, Mapping
+from absalab.data.mapping import Mapping
 from absalab.data.readers import stream_file
-from absalab.data.receipt import Receipt
 from absalab.data.stats import describe
-from absalab.data.writers import WRITERS, write, write_file
+from absalab.data.writers import WRITERS, require_writable, write, write_file
 from absalab.errors import AbsaError
 
 app = typer.Typer(help="Fetch, describe, check and convert data.", no_args_is_help=True)
 
-_SHOWN_NOTES = 10
-
-ColumnOption = Annotated[
-    list[str] | None,
-    typer.Option("--column", metavar="ROLE=NAME", help=f"A table's column for one of: {', '.join(ROLES)}."),
-]
-LabelOption = Annotated[
-    list[str] | None,
-    typer.Option("--label", metavar="VALUE=POLARITY", help=f"What a label means: {', '.join(MEANINGS)}."),
-]
 _Data = Annotated[
     str, typer.Argument(help="A named corpus, a file, or a folder of train.*, dev.* and test.*.")
 ]
 _Json = Annotated[bool, typer.Option("--json", help="Print JSON.")]
-
-
-def show_receipt(receipt: Receipt) -> None:
-    typer.echo("\n  ".join([receipt.summary(), *receipt.details(_SHOWN_NOTES)]), err=True)
 
 
 @app.command()
@@ -86,10 +80,17 @@ def _fetch_everything() -> None:
 
 @app.command()
 def stats(
-    data: _Data, column: ColumnOption = None, label: LabelOption = None, as_json: _Json = False
+    data: _Data,
+    column: ColumnOption = None,
+    label: LabelOption = None,
+    sheet: SheetOption = None,
+    header: HeaderOption = None,
+    encoding: EncodingOption = None,
+    complete: CompleteOption = False,
+    as_json: _Json = False,
 ) -> None:
     """Count the texts and labels of each split."""
-    corpus = open_corpus(data, Mapping.from_options(column, label))
+    corpus = open_corpus(data, Mapping.from_options(column, label, sheet, header, encoding, complete))
     for reading in corpus.readings().values():
         show_receipt(reading.receipt)
     counts = {"all": describe(corpus.for_scoring())} if corpus.single_file else {}
@@ -120,10 +121,17 @@ def _cells(described: dict[str, Any]) -> dict[str, str]:
 
 @app.command()
 def check(
-    data: _Data, column: ColumnOption = None, label: LabelOption = None, as_json: _Json = False
+    data: _Data,
+    column: ColumnOption = None,
+    label: LabelOption = None,
+    sheet: SheetOption = None,
+    header: HeaderOption = None,
+    encoding: EncodingOption = None,
+    complete: CompleteOption = False,
+    as_json: _Json = False,
 ) -> None:
     """List duplicates, texts shared between splits, spans with two labels, and every repair and skip."""
-    corpus = open_corpus(data, Mapping.from_options(column, label))
+    corpus = open_corpus(data, Mapping.from_options(column, label, sheet, header, encoding, complete))
     for reading in corpus.readings().values():
         typer.echo("\n  ".join([reading.receipt.summary(), *reading.receipt.remarks]), err=True)
     findings = find_faults(corpus)
@@ -143,11 +151,17 @@ def convert(
     to: Annotated[str | None, typer.Option(help=f"The format: {', '.join(WRITERS)}.")] = None,
     column: ColumnOption = None,
     label: LabelOption = None,
+    sheet: SheetOption = None,
+    header: HeaderOption = None,
+    encoding: EncodingOption = None,
+    complete: CompleteOption = False,
 ) -> None:
     """Print a file of any format as JSON Lines, or write it in another format."""
-    examples, receipt = stream_file(file, Mapping.from_options(column, label))
-    if out and out.exists() and out.samefile(file):
-        raise AbsaError(f"{out} is the file being read; give --out another name.")
+    if out:
+        require_writable(out, [file])
+    examples, receipt = stream_file(
+        file, Mapping.from_options(column, label, sheet, header, encoding, complete)
+    )
     if not out and to == "xlsx" and sys.stdout.isatty():
         raise AbsaError("A workbook cannot be printed; give --out NAME.xlsx.")
     started = chain(list(islice(examples, 1)), examples)  # so that a refusal comes before any output

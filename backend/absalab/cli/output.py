@@ -13,6 +13,7 @@ from rich.text import Text
 
 AsJson = Annotated[bool, typer.Option("--json", help="Print JSON.")]
 Device = Annotated[str | None, typer.Option(help="cpu, cuda, cuda:N or mps. By default, the fastest here.")]
+Extractor = Annotated[str | None, typer.Option(help="The run that finds aspects for one that cannot.")]
 Scheduler = Annotated[str | None, typer.Option(help="The address of a Dask cluster to do the work on.")]
 
 

@@ -5,13 +5,21 @@ from typing import Annotated
 
 import typer
 
-from absalab.cli.data import ColumnOption, LabelOption, show_receipt
 from absalab.cli.output import Device, note
+from absalab.cli.reading import (
+    ColumnOption,
+    CompleteOption,
+    EncodingOption,
+    HeaderOption,
+    LabelOption,
+    SheetOption,
+    show_receipt,
+)
 from absalab.data.corpora import open_corpus
 from absalab.data.jsonl import to_line
 from absalab.data.mapping import Mapping
 from absalab.data.phrases import TEACHER, THRESHOLD, for_export, sentences_to_teach
-from absalab.data.writers import format_of, write_file
+from absalab.data.writers import format_of, require_writable, write_file
 from absalab.errors import AbsaError
 from absalab.runs.cautions import cautions
 
@@ -23,6 +31,10 @@ def phrases(
     out: Annotated[Path | None, typer.Option(help="Write here, in the format of the name's ending.")] = None,
     column: ColumnOption = None,
     label: LabelOption = None,
+    sheet: SheetOption = None,
+    header: HeaderOption = None,
+    encoding: EncodingOption = None,
+    complete: CompleteOption = False,
     device: Device = None,
 ) -> None:
     """Print the soft-labelled phrases that a student learns from, as JSON Lines."""
@@ -31,15 +43,19 @@ def phrases(
 
     if threshold < 1:
         raise AbsaError(f"The threshold must be at least 1, not {threshold}.")
-    run, corpus = open_teacher(teacher), open_corpus(data, Mapping.from_options(column, label))
-    if out and out.exists() and any(map(out.samefile, corpus.fetch())):
-        raise AbsaError(f"{out} is a file being read; give --out another name.")
+    run, corpus = (
+        open_teacher(teacher),
+        open_corpus(data, Mapping.from_options(column, label, sheet, header, encoding, complete)),
+    )
+    if out:
+        require_writable(out, corpus.fetch())
     format = format_of(out) if out else None
     sentences = sentences_to_teach(corpus)
     predictor = Predictor(run, device)
     labelled = list(map(for_export, distil(predictor.model, sentences, threshold)))
     if out:
-        write_file(labelled, out, format)
+        for message in write_file(labelled, out, format):
+            note(message)
     else:
         print(*map(to_line, labelled), sep="\n")
     show_receipt(next(iter(corpus.readings().values())).receipt)

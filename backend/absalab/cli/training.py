@@ -5,8 +5,16 @@ from typing import TYPE_CHECKING, Annotated
 
 import typer
 
-from absalab.cli.data import ColumnOption, LabelOption, show_receipt
 from absalab.cli.output import Device, note, progress_bar
+from absalab.cli.reading import (
+    ColumnOption,
+    CompleteOption,
+    EncodingOption,
+    HeaderOption,
+    LabelOption,
+    SheetOption,
+    show_receipt,
+)
 from absalab.data.mapping import Mapping
 from absalab.errors import AbsaError
 from absalab.runs.run import Run
@@ -30,6 +38,10 @@ def train(
     device: Device = None,
     column: ColumnOption = None,
     label: LabelOption = None,
+    sheet: SheetOption = None,
+    header: HeaderOption = None,
+    encoding: EncodingOption = None,
+    complete: CompleteOption = False,
 ) -> None:
     """Train a run and store it."""
     from absalab.training import session
@@ -37,7 +49,15 @@ def train(
 
     changes = _parse_settings(settings or []) | ({"encoder": encoder} if encoder else {})
     request = Request(
-        recipe, data, name, parent, preset, seed, device, changes, Mapping.from_options(column, label)
+        recipe,
+        data,
+        name,
+        parent,
+        preset,
+        seed,
+        device,
+        changes,
+        Mapping.from_options(column, label, sheet, header, encoding, complete),
     )
     request.run_name()  # a name that is taken is refused before any data is read
     plan = make_plan(request)

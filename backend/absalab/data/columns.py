@@ -4,21 +4,21 @@ import re
 import shlex
 from collections.abc import Callable, Iterable, Sequence
 from dataclasses import dataclass, field
-from typing import Any
 
-from absalab.data.mapping import NO_LABEL, Mapping, label_key
+import regex
+
+from absalab.data.mapping import NO_LABEL, Mapping, label_key, name_key
 from absalab.data.receipt import quoted
-from absalab.errors import unknown
+from absalab.data.table import Row, text_of
+from absalab.errors import AbsaError, unknown
 
-Row = dict[str, Any]
-
-SAMPLE_ROWS = 200
 MAX_LABELS = 20
+_SENTENCE_WORDS = 3  # on average, in a column that holds sentences and not names
 
 # Best name first. Names are compared in lower case, without spaces or punctuation.
 _NAMES = {
     "text": "text sentence reviewtext rawtext review reviewbody comment feedback content body tweet message "
-    "sentences reviews comments texts",
+    "sentences reviews comments texts tokens",
     "aspect": "aspect term aspectterm span target feature aspects",
     "polarity": "polarity label sentiment aspectsentiment aspectpolarity sentimentlabel rating class score",
     "category": "category aspectcategory",
@@ -31,6 +31,7 @@ _NAMES = {
 _COMMON_CATEGORIES = re.compile(
     r"\w+#\w+|food|service|price|ambi[ae]nce|drinks|location|restaurant|(anecdotes/)?misc\w*"
 )
+_WORD = regex.compile(r"[\p{Han}\p{Hiragana}\p{Katakana}\p{Thai}]{1,2}|\p{L}\S*")
 _SCALES = (
     {"0": "negative", "1": "positive"},
     {"0": "negative", "1": "neutral", "2": "positive"},
@@ -48,16 +49,30 @@ class Guess:
     labels: dict[str, str | None] = field(default_factory=dict)  # each label in the file -> a proposal
     question: str | None = None
     remarks: list[str] = field(default_factory=list)
+    texts: list[str] = field(default_factory=list)  # every text column; the first is also in `columns`
 
+    def take(self, role: str, candidates: list[str]) -> None:
+        if candidates:
+            self.columns[role] = candidates[0]
+            self.remarks.append(
+                f"Took {quoted(candidates[0])} for the {role}; --column {role}=NAME chooses another column."
+            )
+        if len(candidates) > 1:
+            self.ask(role, candidates)
 
-def name_key(name: object) -> str:
-    return "".join(filter(str.isalnum, str(name).lower()))
+    def ask(self, role: str, choices: Sequence[str]) -> None:
+        listed = ", ".join(map(quoted, choices[:12]))
+        self.question = f"Which column holds the {role}? Give --column {role}=NAME, with one of {listed}."
 
 
 def named_roles(names: Iterable[str], mapping: Mapping) -> dict[str, str]:
     """The roles that the columns' names alone give away."""
-    free = {name_key(name) or name: name for name in reversed(list(names))}
-    roles = {role: free.get(name_key(name) or name, "") for role, name in mapping.columns.items()}
+    listed = list(names)
+    free = {name_key(name) or name: name for name in reversed(listed)}
+    roles = {
+        role: name if name in listed else free.get(name_key(name) or name, "")
+        for role, name in mapping.columns.items()
+    }
     free = {key: name for key, name in free.items() if name not in roles.values()}
     for role, known in _NAMES.items():
         if role not in roles and (key := next((key for key in known.split() if key in free), None)):
@@ -65,11 +80,46 @@ def named_roles(names: Iterable[str], mapping: Mapping) -> dict[str, str]:
     return {role: name for role, name in roles.items() if name}
 
 
+def find_texts(names: Sequence[str], sample: Sequence[Row], mapping: Mapping) -> Guess:
+    """The columns to read: the user's, or one that its name or its sentences give away."""
+    if mapping.texts:
+        chosen = [_column(name, names) for name in mapping.texts]
+        return Guess({"text": chosen[0]}, texts=chosen)
+    roles = named_roles(names, mapping)
+    named = roles.pop("text", None)
+    if name_key(named) == "text" or len(names) == 1:
+        return Guess({"text": named or names[0]}, texts=[named or names[0]])
+    free = [name for name in names if name not in roles.values()] or names
+    words = {name: _mean_words(row.get(name) for row in sample) for name in free}
+    most = max(words.values(), default=0)
+    if named and (words[named] >= min(_SENTENCE_WORDS, most / 2)):  # "Review" may hold its number
+        return Guess({"text": named}, texts=[named])
+    candidates = sorted((name for name in free if 2 * words[name] > most), key=lambda name: -words[name])
+    if named and words[named] and "text" not in named_roles(candidates, mapping):
+        candidates.append(named)
+    result = Guess({}, texts=candidates[:1])
+    result.take("text", candidates)
+    if not candidates:
+        result.ask("text", names)
+    return result
+
+
+def _column(wanted: str, names: Sequence[str]) -> str:
+    name = named_roles(names, Mapping({"text": wanted})).get("text")
+    if name is None:
+        raise unknown("column", wanted, names)
+    return name
+
+
+def _mean_words(cells: Iterable[object]) -> float:
+    texts = [text for text in map(text_of, cells) if text.strip()]
+    return sum(len(_WORD.findall(text[:1000])) for text in texts) / max(1, len(texts))
+
+
 def guess(names: Sequence[str], sample: Sequence[Row], rows: Iterable[Row], mapping: Mapping) -> Guess:
     """Columns are judged on `sample`; labels on all `rows`, since one -1 changes what 0 means."""
     guesser = _Guesser(names, sample, mapping)
-    guesser.find_text()
-    if "text" in guesser.columns:
+    if len(guesser.result.texts) == 1:
         guesser.find_polarity()
         guesser.find_aspect()
         guesser.check_offsets()
@@ -79,32 +129,18 @@ def guess(names: Sequence[str], sample: Sequence[Row], rows: Iterable[Row], mapp
 
 
 class _Guesser:
-    """Starts from the columns' names and corrects them by what they hold. The user's choices stand."""
+    """The columns of labels. Starts from their names and corrects them by what they hold."""
 
     def __init__(self, names: Sequence[str], sample: Sequence[Row], mapping: Mapping) -> None:
         self.names, self.sample, self.mapping = names, sample, mapping
-        self.columns = named_roles(names, mapping)
-        self.result = Guess(self.columns)
-        for role, name in mapping.columns.items():
-            if name and role not in self.columns:
-                raise unknown("column", name, names)
-
-    def find_text(self) -> None:
-        named = self.columns.get("text")
-        is_certain = self.mapping.columns.get("text") or name_key(named) == "text"
-        if named and (is_certain or self._share(named, _is_code) < 1):  # "Review" may hold its number
-            return
-        self.columns.pop("text", None)
-        lengths = {
-            name: sum(len(row[name]) for row in self.sample if isinstance(row.get(name), str))
-            for name in self._free()
-            if self._share(name, _is_code) < 1
-        }
-        longest = max(lengths.values(), default=0)
-        candidates = [name for name in lengths if 2 * lengths[name] > longest]
-        self._take("text", sorted(candidates, key=lambda name: -lengths[name]))
-        if not candidates:
-            self._ask("text", self.names)
+        self.result = find_texts(names, sample, mapping)
+        self.columns = self.result.columns
+        self.columns |= {role: _column(name, names) for role, name in mapping.columns.items() if name}
+        for role, name in named_roles(self._free(), mapping).items():
+            if role != "text" and (role == "id" or not mapping.more_texts):
+                self.columns.setdefault(role, name)
+        if mapping.more_texts and self.columns.keys() - {"text", "id"}:
+            raise AbsaError("Labels belong to one text, so give only one --column text=NAME with them.")
 
     def find_polarity(self) -> None:
         named = self.columns.get("polarity")
@@ -117,18 +153,20 @@ class _Guesser:
         if overall and "sentiment" not in self.mapping.columns and self._holds_polarities(overall):
             self.columns["polarity"] = self.columns.pop("sentiment")
         else:
-            self._take("polarity", list(filter(self._holds_polarities, self._free())))
+            self.result.take("polarity", list(filter(self._holds_polarities, self._free())))
 
     def find_aspect(self) -> None:
         columns = self.columns
         if "aspect" in self.mapping.columns or "start" in columns:
             return
         if "aspect" not in columns and self._holds_polarities(columns.get("polarity")):
-            self._take("aspect", list(filter(self._holds_terms, self._free())))
+            self.result.take("aspect", list(filter(self._holds_terms, self._free())))
         elif "aspect" in columns and "category" not in columns:
             held = self._held(columns["aspect"])
             is_common = self._share(columns["aspect"], _COMMON_CATEGORIES.fullmatch) == 1
-            if (is_common and not all(held)) or held.count(False) >= max(5, held.count(True)):
+            if held and not (any(held) or is_common or "polarity" in columns):
+                del columns["aspect"]  # a school's Term, or a product's Feature
+            elif (is_common and not all(held)) or held.count(False) >= max(5, held.count(True)):
                 columns["category"] = columns.pop("aspect")
                 self.result.remarks.append(f"{quoted(columns['category'])} holds categories, not terms.")
 
@@ -175,24 +213,8 @@ class _Guesser:
                 f"Kept {quoted(column)} as your own column. To read it as labels, give {flags}"
             )
 
-    def _take(self, role: str, candidates: list[str]) -> None:
-        if candidates:
-            self.columns[role] = candidates[0]
-            remark = (
-                f"Took {quoted(candidates[0])} for the {role}; --column {role}=NAME chooses another column."
-            )
-            self.result.remarks.append(remark)
-        if len(candidates) > 1:
-            self._ask(role, candidates)
-
-    def _ask(self, role: str, choices: Sequence[str]) -> None:
-        listed = ", ".join(map(quoted, choices[:12]))
-        self.result.question = (
-            f"Which column holds the {role}? Give --column {role}=NAME, with one of {listed}."
-        )
-
     def _free(self) -> list[str]:
-        taken = set(self.columns.values())
+        taken = {*self.columns.values(), *self.result.texts}
         return [name for name in self.names if name not in taken]
 
     def _cells(self, name: str | None) -> list[str]:

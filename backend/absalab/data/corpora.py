@@ -13,6 +13,7 @@ from absalab.data.catalogue import ALIASES, CATALOGUE
 from absalab.data.example import Example
 from absalab.data.mapping import Mapping
 from absalab.data.readers import Reading, count, read_file
+from absalab.data.writers import BACKUP
 from absalab.errors import AbsaError, unknown
 
 SAMPLE = "sample"
@@ -84,6 +85,15 @@ class Corpus:
     def for_scoring(self, split: str | None = None) -> list[Example]:
         return list(self.scored(split).examples)
 
+    def with_given_ids(self) -> list[Example]:
+        """As `for_scoring`, but an id that the file repeats is not made unique."""
+        examples = self.for_scoring()
+        ids = {example.id for example in examples}
+        firsts = [example.id.rpartition("~")[0] for example in examples]
+        return [
+            replace(e, id=first) if first in ids else e for e, first in zip(examples, firsts, strict=True)
+        ]
+
     def readings(self) -> dict[str, Reading]:
         """Each file as it is, before any split is drawn from it."""
         return {key: self._file(key) for key in self.files}
@@ -106,6 +116,14 @@ class Corpus:
         if self.corrected and (made := corrections.corrections(self.plain_name)):
             examples = [made[one.key].apply(one) if one.key in made else one for one in examples]
         return Reading(examples, receipt)
+
+
+def corpus_of(reading: Reading) -> Corpus:
+    """For labelled texts that are in memory, split as a single file is."""
+    examples, receipt = reading
+    return Corpus(
+        receipt.name, {_WHOLE: Path()}, _readings={_WHOLE: Reading(_with_unique_ids(examples), receipt)}
+    )
 
 
 def corpus_names() -> list[str]:
@@ -143,7 +161,8 @@ def open_corpus(name: str | Path, mapping: Mapping | None = None) -> Corpus:
 
 
 def _split_files(folder: Path) -> Iterable[tuple[str, Path]]:
-    files = sorted(file for file in folder.iterdir() if file.is_file() and file.name[0] not in ".~")
+    visible = (file for file in folder.iterdir() if file.is_file() and file.name[0] not in ".~")
+    files = sorted(file for file in visible if file.suffix != BACKUP)
     found = {}
     for split, names in _FILE_NAMES.items():
         exact = [file for file in files if re.fullmatch(names, file.name.partition(".")[0], re.IGNORECASE)]

@@ -10,6 +10,7 @@ from typing import NamedTuple
 from uuid import uuid4
 
 from absalab import classroom
+from absalab.data import corrections
 from absalab.data.mapping import Mapping
 from absalab.errors import AbsaError, first_line
 
@@ -33,7 +34,10 @@ def open_dataset(name: str) -> Dataset:
         info = json.loads((folder / _INFO).read_bytes())
         if info["format"] > FORMAT:
             raise ValueError("it needs a newer ABSA Lab")
-        return Dataset(folder / _ORIGINAL, Mapping(**info["mapping"]))
+        stored = info["mapping"]
+        if "header" not in stored and not stored["columns"]:  # the first release found no table in it
+            stored["columns"] = {"text": ""}
+        return Dataset(folder / _ORIGINAL, Mapping(**stored))
     except (OSError, ValueError, KeyError, TypeError) as error:
         raise AbsaError(f"Cannot open the data set {name}: {first_line(error)}") from error
 
@@ -41,7 +45,6 @@ def open_dataset(name: str) -> Dataset:
 def store_dataset(content: bytes, file_name: str, mapping: Mapping) -> str:
     """Returns its name. The same file with the same mapping is stored once, so it keeps its corrections."""
     classroom.limit(len(content), classroom.MOST_UPLOAD_BYTES, "bytes")
-    classroom.limit(len(dataset_names()) + 1, classroom.MOST_UPLOADS, "files")
     stem = re.sub(r"[\W_]+", "-", Path(file_name).stem.lower()).strip("-")[:60] or "reviews"
     for number in count(1):
         folder = _root() / (stem if number == 1 else f"{stem}-{number}")
@@ -50,6 +53,7 @@ def store_dataset(content: bytes, file_name: str, mapping: Mapping) -> str:
         stored = open_dataset(folder.name)
         if stored.mapping == mapping and stored.file.read_bytes() == content:
             return PREFIX + folder.name
+    classroom.require_room(len(dataset_names()))
     draft = folder.with_name(f".{uuid4().hex}")
     draft.mkdir(parents=True)
     try:
@@ -60,6 +64,14 @@ def store_dataset(content: bytes, file_name: str, mapping: Mapping) -> str:
     finally:
         shutil.rmtree(draft, ignore_errors=True)
     return PREFIX + folder.name
+
+
+def remove_dataset(name: str) -> None:
+    """With the user's labels on it, so that another file can take the name."""
+    if name not in dataset_names():
+        raise AbsaError(f"There is no data set {name}. It may have been removed in another tab.")
+    shutil.rmtree(_root() / name.removeprefix(PREFIX))
+    corrections.forget(name)
 
 
 def _root() -> Path:

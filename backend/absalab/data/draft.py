@@ -1,15 +1,17 @@
 """An example under construction. Every format's spans and labels are checked and repaired here."""
 
 import re
+from bisect import bisect_left
 from collections import Counter
 from dataclasses import replace
 from difflib import get_close_matches
+from functools import cached_property
 from typing import Any, TypeVar
 
 from absalab.data.example import CONFLICT, Aspect, Category, Example
 from absalab.data.mapping import label_key
 from absalab.data.receipt import quoted
-from absalab.data.spans import from_utf16, mentions, on_word_edges, same_term, substrings
+from absalab.data.spans import Mentions, from_utf16, on_word_edges, same_term, substrings
 from absalab.data.words import Span
 from absalab.errors import AbsaError
 
@@ -37,6 +39,10 @@ class Draft:
     def text(self) -> str:
         return self.base.text
 
+    @cached_property
+    def _mentions(self) -> Mentions:
+        return Mentions(self.base)
+
     def repair(self, reason: str) -> None:
         self.repairs.append((self.line, reason))
 
@@ -58,7 +64,7 @@ class Draft:
         ):
             return self.converted(given, converted)
         where = f"The span {given.start}-{given.end}"
-        if not (found := mentions(self.base, name)):
+        if not (found := self._mentions.of(name)):
             if inside and get_close_matches(name, [self.base.term(given)], cutoff=0.85):
                 self.repair(
                     f"{where} holds {quoted(self.base.term(given))}, not its term {quoted(name)}; kept."
@@ -67,7 +73,8 @@ class Draft:
             fault = "misses its term" if inside else "is empty or outside the text"
             missing = f", and {quoted(name)} is nowhere in the text" if name else ""
             raise AbsaError(f"{where} {fault}{missing}.")
-        nearest = min(found, key=lambda span: abs(span.start - given.start))
+        after = bisect_left(found, given)
+        nearest = min(found[max(0, after - 1) : after + 1], key=lambda span: abs(span.start - given.start))
         self.repair(f"{where} misses its term {quoted(name)}; moved to {nearest.start}-{nearest.end}.")
         return nearest
 
@@ -80,7 +87,7 @@ class Draft:
     def _by_name(self, term: str, ordinal: int | None) -> Span:
         if not term:
             raise AbsaError("An aspect has neither a term nor offsets.")
-        if not (found := mentions(self.base, term)):
+        if not (found := self._mentions.of(term)):
             raise AbsaError(f"The term {quoted(term)} is not in the text.")
         if ordinal is not None:
             found = found if ordinal < len(found) else substrings(self.text, term)

@@ -2,7 +2,7 @@
 
 from bisect import bisect_left, bisect_right
 from collections.abc import Mapping
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from functools import cached_property
 from hashlib import blake2b
 from typing import Any, Self
@@ -95,6 +95,12 @@ class Example:
     def overlap_key(self) -> int:
         """Equal for texts that differ only in case, spacing and punctuation."""
         return _digest("".join(filter(str.isalnum, plain_form(self.text).lower())) or self.text)
+
+    def with_targets(self, aspects: tuple[Aspect, ...], categories: tuple[Category, ...]) -> Self:
+        """A copy that does not work out its forms and sentences again."""
+        copy = replace(self, aspects=aspects, categories=categories)
+        vars(copy).update(forms=self.forms, sentences=self.sentences)
+        return copy
 
     def words_in(self, span: Span) -> range:
         """The indices of the words that a span touches."""

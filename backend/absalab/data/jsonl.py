@@ -6,6 +6,7 @@ from typing import Any
 
 from absalab.data.brackets import format_brackets
 from absalab.data.example import Aspect, Category, Example
+from absalab.data.table import free_name
 from absalab.data.words import split_words
 
 _BREAKS = {code: f"\\u{code:04x}" for code in (0x85, 0x2028, 0x2029, *range(0xD800, 0xE000))}
@@ -39,15 +40,20 @@ def to_record(example: Example) -> dict[str, Any]:
         heads=list(example.heads) if example.heads else None,
         tree=format_brackets(example) if example.tree else None,
     )
+    taken = {*KEYS, *example.extra}
     return record | {
-        f"{name} (original)" if name in KEYS else name: value for name, value in example.extra.items()
+        free_name(name, taken, "original") if name in KEYS else name: value
+        for name, value in example.extra.items()
     }
 
 
 def to_line(example: Example) -> str:
-    """The record as one line, whichever characters a reader takes for line breaks."""
-    line = json.dumps(to_record(example), ensure_ascii=False, default=str)
-    return line.translate(_BREAKS)
+    return as_line(to_record(example))
+
+
+def as_line(record: Mapping[str, Any]) -> str:
+    """One line of JSON, whichever characters a reader takes for line breaks."""
+    return json.dumps(record, ensure_ascii=False, default=str).translate(_BREAKS)
 
 
 def _aspect(example: Example, aspect: Aspect) -> dict[str, Any]:

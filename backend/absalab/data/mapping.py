@@ -1,8 +1,8 @@
-"""What a file's columns and labels mean, where the user has to say."""
+"""How a file is laid out, and what its columns and labels mean, where the user has to say."""
 
 import re
 from collections.abc import Iterable
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from typing import Self
 from unicodedata import normalize
 
@@ -12,6 +12,7 @@ from absalab.errors import AbsaError, unknown
 
 ROLES = ("text", "aspect", "polarity", "category", "start", "end", "ordinal", "sentiment", "id")
 NO_LABEL = "none"
+ALL_SHEETS = "all"
 MEANINGS = (*POLARITIES, CONFLICT, NO_LABEL)
 
 _WORDS = {
@@ -21,7 +22,18 @@ _WORDS = {
     CONFLICT: ("conflict", "con", "mixed"),
     NO_LABEL: ("", "none", "null", "nan", "n/a", "na", "-100", "-999"),
 }
+_FROM_ZERO = {"-1": NO_LABEL, "0": "negative", "1": "neutral", "2": "positive"}
 _MEANING_OF = {word: meaning for meaning, words in _WORDS.items() for word in words}
+
+
+class UnclearCodes(AbsaError):
+    proposal = (("0", "negative"), ("1", "positive"))
+
+    def __str__(self) -> str:
+        flags = " ".join(f"--label {code}={meaning}" for code, meaning in self.proposal)
+        return (
+            f"The label -1 stands for none here, so 1 may be neutral or positive. Give, for example, {flags}"
+        )
 
 
 @dataclass(frozen=True)
@@ -30,6 +42,11 @@ class Mapping:
 
     columns: dict[str, str] = field(default_factory=dict)  # one of ROLES -> the user's column
     labels: dict[str, str] = field(default_factory=dict)  # the user's label -> one of MEANINGS
+    more_texts: tuple[str, ...] = ()  # text columns after the first
+    sheets: tuple[str, ...] = ()  # titles, or ALL_SHEETS
+    header: int | None = None  # its row, from 1; 0 where there is none
+    encoding: str | None = None
+    complete: bool = False  # every text has been labelled, so one with no aspect has none
 
     def __post_init__(self) -> None:
         for role in self.columns:
@@ -38,22 +55,54 @@ class Mapping:
         for meaning in self.labels.values():
             if meaning not in MEANINGS:
                 raise unknown("polarity", meaning, MEANINGS)
+        if self.header is not None and self.header < 0:
+            raise AbsaError(f"The header is a row from 1, or 0 for none, and not {self.header}.")
         object.__setattr__(self, "labels", {label_key(key): value for key, value in self.labels.items()})
+        object.__setattr__(self, "more_texts", tuple(self.more_texts))  # JSON gives lists back
+        object.__setattr__(self, "sheets", tuple(self.sheets))
 
     @classmethod
-    def from_options(cls, columns: Iterable[str] | None = None, labels: Iterable[str] | None = None) -> Self:
-        """From the values of `--column ROLE=NAME` and `--label VALUE=POLARITY`."""
-        roles = [_pair(option, "--column text=Review") for option in columns or ()]
-        meanings = [_pair(option, "--label 0=negative") for option in labels or ()]
-        return cls(
-            {role.lower(): name for role, name in roles},
-            {label: meaning.lower() for label, meaning in meanings},
-        )
+    def from_options(
+        cls,
+        columns: Iterable[str] | None = None,
+        labels: Iterable[str] | None = None,
+        sheets: Iterable[str] | None = None,
+        header: int | None = None,
+        encoding: str | None = None,
+        complete: bool = False,
+    ) -> Self:
+        """From the values of `--column ROLE=NAME`, `--label VALUE=POLARITY` and the other flags."""
+        pairs = [_pair(option, "--column text=Review") for option in columns or ()]
+        texts = list(dict.fromkeys(name for role, name in pairs if role.lower() == "text" and name))
+        roles = {role.lower(): name for role, name in pairs} | ({"text": texts[0]} if texts else {})
+        given = [_pair(option, "--label 0=negative") for option in labels or ()]
+        meanings = {label: meaning.lower() for label, meaning in given}
+        return cls(roles, meanings, tuple(texts[1:]), tuple(sheets or ()), header, encoding, complete)
+
+    @property
+    def texts(self) -> tuple[str, ...]:
+        """The text columns that the user has named."""
+        return (self.columns["text"], *self.more_texts) if self.columns.get("text") else ()
+
+    def for_columns(self, names: Iterable[str]) -> Self:
+        """For one of several sheets: with those of the text columns that it has, if it has any."""
+        keys = set(map(name_key, names))
+        texts = [name for name in self.texts if name_key(name) in keys]
+        if not texts:
+            return self
+        return replace(self, columns=self.columns | {"text": texts[0]}, more_texts=tuple(texts[1:]))
 
     def options(self) -> list[str]:
         """The command-line flags that give this mapping."""
-        flags = [f"--column={role}={name}" for role, name in self.columns.items()]
-        return flags + [f"--label={label}={meaning}" for label, meaning in self.labels.items()]
+        return [
+            *(f"--column={role}={name}" for role, name in self.columns.items()),
+            *(f"--column=text={name}" for name in self.more_texts),
+            *(f"--label={label}={meaning}" for label, meaning in self.labels.items()),
+            *(f"--sheet={title}" for title in self.sheets),
+            *([] if self.header is None else [f"--header={self.header}"]),
+            *([f"--encoding={self.encoding}"] if self.encoding else []),
+            *(["--complete"] if self.complete else []),
+        ]
 
     def meaning(self, label: object) -> str | None:
         """One of MEANINGS, or None for a label that is not understood."""
@@ -65,6 +114,23 @@ class Mapping:
         if meaning is None:
             raise AbsaError(f"The label {quoted(label)} is no polarity; give --label VALUE=POLARITY for it.")
         return None if meaning == NO_LABEL else meaning
+
+    def with_codes(self, labels: Iterable[object], fillers: Iterable[object] = ()) -> Self:
+        """With the scale of a format that codes polarity as -1, 0 and 1, or else as 0, 1 and 2.
+
+        `labels` are those of the aspects, and `fillers` those of the words outside them.
+        """
+        codes = set(map(label_key, labels)) - self.labels.keys()
+        is_filler = "-1" in map(label_key, fillers) and "-1" not in self.labels
+        if is_filler and "1" in codes and "2" not in codes:
+            raise UnclearCodes
+        if is_filler or ("2" in codes and "-1" not in codes):
+            return replace(self, labels=_FROM_ZERO | self.labels)
+        return self
+
+
+def name_key(name: object) -> str:
+    return "".join(filter(str.isalnum, str(name).lower()))
 
 
 def label_key(label: object) -> str:

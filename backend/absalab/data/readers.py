@@ -1,6 +1,7 @@
 """Files to examples. The format is told by content, and every read gives a receipt."""
 
 from collections.abc import Iterator
+from dataclasses import replace
 from pathlib import Path
 from typing import NamedTuple
 
@@ -52,6 +53,9 @@ def identify(content: bytes, name: str, mapping: Mapping | None) -> tuple[Source
     source = Source(content, mapping or Mapping(), Receipt(name))
     format = next(format for format in FORMATS if format.matches(source))
     source.receipt.format = format.name
+    if source.mapping.columns.get("text") == "":  # which says only that the file is no CSV
+        columns = {role: name for role, name in source.mapping.columns.items() if role != "text"}
+        source.mapping = replace(source.mapping, columns=columns)
     return source, format
 
 
@@ -59,6 +63,8 @@ def examples_of(source: Source, format: Format) -> Iterator[Example]:
     receipt = source.receipt
     receipt.counts.update(texts=0, aspects=0, categories=0)
     for draft in regroup(format.read(source)):
+        if source.mapping.complete and not draft.aspects:
+            draft.fields["exhaustive"] = True
         example = draft.finish()
         receipt.position = draft.line
         receipt.repaired += [Note(*repair) for repair in draft.repairs]
@@ -66,14 +72,13 @@ def examples_of(source: Source, format: Format) -> Iterator[Example]:
         yield example
     receipt.position = receipt.length
     if not receipt.counts["texts"]:
-        cause = (
-            f"{receipt.unit} {min(receipt.skipped).line}: {min(receipt.skipped).reason}"
-            if receipt.skipped
-            else ""
-        )
-        raise AbsaError(
-            f"{receipt.name} ({receipt.format}) has no readable text{'; ' + cause if cause else '.'}"
-        )
+        raise nothing_to_read(receipt)
+
+
+def nothing_to_read(receipt: Receipt) -> AbsaError:
+    first = min(receipt.skipped, default=None)
+    cause = f"; {receipt.unit} {first.line}: {first.reason}" if first else "."
+    return AbsaError(f"{receipt.name} ({receipt.format}) has no readable text{cause}")
 
 
 def count(example: Example, receipt: Receipt) -> None:

@@ -1,6 +1,7 @@
 """Finding terms and tokens in a text."""
 
 import re
+from collections import defaultdict
 from collections.abc import Sequence
 
 from absalab.data.example import Example
@@ -49,18 +50,35 @@ def same_term(one: str, other: str) -> bool:
     )
 
 
-def mentions(example: Example, term: str) -> list[Span]:
-    """The term as whole words, spelled exactly if it ever is; failing that, inside longer words."""
-    wanted = [plain_form(term[start:end]).lower() for start, end in split_words(term)]
-    if not wanted:
-        return []
-    forms = [form.lower() for form in example.forms]
-    whole = [
-        example.span_of(range(first, first + len(wanted)))
-        for first, form in enumerate(forms)
-        if form == wanted[0] and forms[first : first + len(wanted)] == wanted
-    ]
-    return [span for span in whole if example.term(span) == term] or whole or substrings(example.text, term)
+class Mentions:
+    """Finds terms in one text, which it goes through once however many are sought."""
+
+    def __init__(self, example: Example) -> None:
+        self._example = example
+        self._forms = [form.lower() for form in example.forms]
+        self._places: defaultdict[str, list[int]] = defaultdict(list)
+        for index, form in enumerate(self._forms):
+            self._places[form].append(index)
+        self._found: dict[str, list[Span]] = {}
+
+    def of(self, term: str) -> list[Span]:
+        """The term as whole words, spelled exactly if it ever is; failing that, inside longer words."""
+        if term not in self._found:
+            self._found[term] = self._find(term)
+        return self._found[term]
+
+    def _find(self, term: str) -> list[Span]:
+        example = self._example
+        wanted = [plain_form(term[start:end]).lower() for start, end in split_words(term)]
+        if not wanted:
+            return []
+        whole = [
+            example.span_of(range(first, first + len(wanted)))
+            for first in self._places[wanted[0]]
+            if self._forms[first : first + len(wanted)] == wanted
+        ]
+        exact = [span for span in whole if example.term(span) == term]
+        return exact or whole or substrings(example.text, term)
 
 
 def substrings(text: str, term: str) -> list[Span]:
@@ -69,6 +87,8 @@ def substrings(text: str, term: str) -> list[Span]:
 
 def from_utf16(text: str, span: Span) -> Span:
     """Offsets that a browser counted, where an emoji takes two, as code points."""
+    if text.isascii():
+        return span
     units = text.encode("utf-16-le")
     start, end = (len(units[: 2 * offset].decode("utf-16-le", "ignore")) for offset in span)
     return Span(start, end) if 2 * span.end <= len(units) else span

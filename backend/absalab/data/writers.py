@@ -1,6 +1,8 @@
 """Examples to files. Each call returns one line for each kind of thing that the format could not hold."""
 
 import io
+import os
+import shutil
 from collections import Counter
 from collections.abc import Callable, Iterable, Iterator
 from pathlib import Path
@@ -11,6 +13,7 @@ from absalab.data.exports import sheets, texts
 from absalab.errors import AbsaError, unknown
 from absalab.paths import replacing
 
+BACKUP = ".bak"
 _PARTS: dict[str, Callable[[Example], int]] = {
     "categories": lambda one: len(one.categories) + sum(bool(aspect.category) for aspect in one.aspects),
     "opinion words": lambda one: sum(len(aspect.opinions) for aspect in one.aspects),
@@ -57,7 +60,12 @@ def write(examples: Iterable[Example], file: BinaryIO, format: str) -> list[str]
             yield example
 
     writer.write(counted(), file, lost)
-    return [f"{writer.title} cannot hold {what} ({number:,})." for what, number in lost.items() if number]
+    return losses(format, lost)
+
+
+def losses(format: str, lost: Counter[str]) -> list[str]:
+    title = _writer(format).title
+    return [f"{title} cannot hold {what} ({number:,})." for what, number in lost.items() if number]
 
 
 def write_bytes(examples: Iterable[Example], format: str) -> tuple[bytes, list[str]]:
@@ -67,15 +75,41 @@ def write_bytes(examples: Iterable[Example], format: str) -> tuple[bytes, list[s
 
 
 def write_file(examples: Iterable[Example], path: Path, format: str | None = None) -> list[str]:
-    """The format defaults to that of the name's ending. A failure leaves an old file as it was."""
-    format = format or format_of(path)
-    if path.is_dir():
-        raise AbsaError(f"Cannot write {path}: it is a folder.")
+    """The format defaults to that of the name's ending."""
+    chosen = format or format_of(path)
+    return save(path, lambda file: write(examples, file, chosen))
+
+
+def save(path: Path, fill: Callable[[BinaryIO], list[str]]) -> list[str]:
+    """Failure leaves an old file as it was, and success a copy of it. Returns what to tell the user."""
+    require_writable(path)
     try:
-        with replacing(path) as draft, draft.open("wb") as file:
-            return write(examples, file, format)
+        with replacing(path) as draft:
+            with draft.open("wb") as file:
+                notes = fill(file)
+            if path.is_file() and path.stat().st_size:
+                with replacing(backup_of(path)) as copy:
+                    shutil.copy2(path, copy)
+                notes.append(f"{path} existed; its old content is now in {backup_of(path)}.")
     except OSError as error:
         raise AbsaError(f"Cannot write {path}: {error.strerror}.") from error
+    return notes
+
+
+def backup_of(path: Path) -> Path:
+    return path.with_name(path.name + BACKUP)
+
+
+def require_writable(path: Path, read: Iterable[Path] = ()) -> None:
+    """`read` are the files that the work starts from."""
+    if path.is_dir():
+        raise AbsaError(f"Cannot write {path}: it is a folder.")
+    if not path.parent.is_dir() or not os.access(path.parent, os.W_OK):
+        raise AbsaError(f"Cannot write {path}: its folder is missing or read-only.")
+    for file in read:
+        for target in (path, backup_of(path)) if path.exists() else ():
+            if target.exists() and file.exists() and target.samefile(file):
+                raise AbsaError(f"{target} is the file being read; give --out another name.")
 
 
 def format_of(path: Path) -> str:

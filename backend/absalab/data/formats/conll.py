@@ -7,6 +7,7 @@ from dataclasses import replace
 from absalab.data.draft import Draft
 from absalab.data.example import Example
 from absalab.data.formats.tags import TAG, add_tagged, runs
+from absalab.data.mapping import Mapping
 from absalab.data.receipt import Note, quoted
 from absalab.data.source import Line, Source
 from absalab.data.spans import join_tokens, restore_escapes
@@ -35,15 +36,19 @@ def is_conll(source: Source) -> bool:
 
 
 def read_conll(source: Source) -> Iterator[Draft]:
+    found = {_tag_and_label(_cells(line)) for _, line in source.lines()}
+    pairs = [pair for pair in found if pair]
+    inside = [label for tag, label in pairs if tag != "O"]
+    mapping = source.mapping.with_codes(inside, (label for tag, label in pairs if tag == "O"))
     for block in source.blocks():
         rows = [(number, _cells(line)) for number, line in block if not line.startswith("-DOCSTART-")]
         rows = [(number, cells) for number, cells in rows if cells[0][:1] != "#" or _tag_and_label(cells)]
         if rows:
             with source.receipt.record(rows[0][0]):
-                yield _tagged(rows, source)
+                yield _tagged(rows, mapping)
 
 
-def _tagged(rows: list[tuple[int, list[str]]], source: Source) -> Draft:
+def _tagged(rows: list[tuple[int, list[str]]], mapping: Mapping) -> Draft:
     tags, labels = [], []
     for number, cells in rows:
         if not (found := _tag_and_label(cells)):
@@ -52,11 +57,11 @@ def _tagged(rows: list[tuple[int, list[str]]], source: Source) -> Draft:
         labels.append(found[1])
     tokens = [restore_escapes(cells[0]) for _, cells in rows]
     text, spans = join_tokens(tokens)
-    marked = [(run, source.mapping.polarity(labels[run.tokens[0]])) for run in runs(tags)]
+    marked = [(run, mapping.polarity(labels[run.tokens[0]])) for run in runs(tags)]
     # .atepc repeats the sentence for each aspect, marking all of them but judging one.
     draft = Draft(rows[0][0], text, partial=any(labels) and bool(marked), exhaustive=True)
     for run, polarity in marked:
-        add_tagged(draft, run.span(spans), run.name, source.mapping, polarity)
+        add_tagged(draft, run.span(spans), run.name, mapping, polarity)
     return draft
 
 

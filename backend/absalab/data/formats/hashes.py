@@ -24,7 +24,7 @@ def is_tagged(source: Source) -> bool:
 def read_tagged(source: Source) -> Iterator[Draft]:
     for number, line in source.lines():
         with source.receipt.record(number):
-            text, labels = _halves(line)
+            text, labels, *_ = _fields(line)
             pairs = [item.rpartition("=") for item in labels.split()]
             if not pairs or not all(token for token, _, _ in pairs):
                 raise AbsaError("Each item after #### must be word=TAG.")
@@ -50,7 +50,7 @@ def is_triplets(source: Source) -> bool:
 def read_triplets(source: Source) -> Iterator[Draft]:
     for number, line in source.lines():
         with source.receipt.record(number):
-            text, literal = _halves(line)
+            text, *_, literal = _fields(line)
             if not re.fullmatch(r"\[[\s,]*\]", _TRIPLET.sub("", literal)):
                 raise AbsaError(f"{quoted(literal)} is not a list such as [([1], [0], 'NEG')].")
             draft = Draft(number, text, exhaustive=True)
@@ -74,12 +74,21 @@ def _cover(spans: Sequence[Span | None], tokens: list[str], indices: range) -> S
     return Span(found[0].start, found[-1].end) if found and not lost else None
 
 
-def _halves(line: str) -> tuple[str, str]:
-    # The last run of four is the divider, unless the text's own hashes are repeated among the tokens.
+def _fields(line: str) -> list[str]:
+    """The text, then each field of labels: some files give aspect tags, opinion tags and triplets."""
+    # A run of four that follows the text's own hashes divides, unless they are repeated among the tokens.
     dividers = [match.end() for match in re.finditer(r"(?<!#)#{4,}+(?!=)", line)]
     if not dividers:
         raise AbsaError("The line has no ####.")
-    return line[: dividers[-1] - 4].strip(), line[dividers[-1] :].strip()
+    fields, stop = [], len(line)
+    for end in reversed(dividers):
+        if fields and not all(
+            TAG.fullmatch(item.rpartition("=")[2]) and "=" in item for item in line[end:stop].split()
+        ):
+            break
+        fields.append(line[end:stop].strip())
+        stop = end - 4
+    return [line[:stop].strip(), *reversed(fields)]
 
 
 def _span(tokens: list[Span], listed: str) -> Span:

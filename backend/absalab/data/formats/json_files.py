@@ -1,27 +1,22 @@
-"""JSON Lines and JSON documents. Each record is read by its own shape."""
+"""JSON Lines and JSON documents as tables: a record is a row, and its keys are columns."""
 
 import json
 import re
 from collections.abc import Callable, Iterator
-from itertools import islice
 from typing import Any
 
-from absalab.data.columns import SAMPLE_ROWS, Row, named_roles
-from absalab.data.draft import Draft
-from absalab.data.formats import annotators, records
-from absalab.data.formats.rows import RowReader, Table
+from absalab.data.columns import named_roles
+from absalab.data.formats import records
+from absalab.data.mapping import Mapping
+from absalab.data.receipt import Note
 from absalab.data.source import Source
+from absalab.data.table import Row, Table
 from absalab.errors import AbsaError
 
-_SHAPES = (
-    ("", records.is_nested, records.read_nested),
-    ("tagged tokens", records.is_tokens, records.read_tokens),
-    ("Label Studio", annotators.is_label_studio, annotators.read_label_studio),
-    ("doccano", annotators.is_doccano, annotators.read_doccano),
-)
 _ARTS_KEY = re.compile(r"_(adv\d)$")
+_FLOAT_DIGITS = 17
 
-Records = Callable[[], Iterator[tuple[int, Any]]]  # a value, or the AbsaError that stands in for it
+Values = Callable[[], Iterator[tuple[int, Any]]]  # a value, or the AbsaError that stands in for it
 
 
 def is_json_lines(source: Source) -> bool:
@@ -36,31 +31,53 @@ def is_json_lines(source: Source) -> bool:
 
 
 def is_json(source: Source) -> bool:
-    return bool(re.match(r'\s*(?:\{\s*["}]|\[\s*[{"\]]|[\[{]\s*$)', source.text))
+    return bool(re.match(r'\s*(?:\{\s*["}]|\[\s*(?:[{"\]]|null\b)|[\[{]\s*$)', source.text))
 
 
-def read_json_lines(source: Source) -> Iterator[Draft]:
-    return _read(source, _lines(source), joined=False, exhaustive=False)
+def json_lines_tables(source: Source) -> list[Table]:
+    table = _table(lambda: ((number, _load(line)) for number, line in source.lines()), source)
+    table.joins_rows = table.marks_all_terms = False
+    return [table]
 
 
-def read_json(source: Source) -> Iterator[Draft]:
-    values, keyed = _document(source)
-    is_arts = keyed and any(isinstance(value, dict) and "variant" in value for _, value in values())
+def json_tables(source: Source) -> list[Table]:
+    document = _load(source.text)
+    if isinstance(document, AbsaError):
+        raise AbsaError(f"{source.receipt.name}: {document}")
+    is_keyed = isinstance(document, dict) and _is_keyed(document)
+    if isinstance(document, dict):
+        members = _members(document)
+        document = [document] if members is None else members
+    values = [{"text": value} if isinstance(value, str | None) else value for value in document]
+    source.receipt.unit, source.receipt.length = "record", len(values)
+    table = _table(lambda: enumerate(values, 1), source)
     # BERT-PT and ARTS, the files keyed by id, leave some of a sentence's terms out.
-    return _read(source, values, joined=not is_arts, exhaustive=not keyed)
+    table.joins_rows, table.marks_all_terms = not (is_keyed and "variant" in table.names), not is_keyed
+    return [table]
 
 
-def json_lines_table(source: Source) -> Table | None:
-    return _table(_lines(source))
+def _table(values: Values, source: Source) -> Table:
+    names: dict[str, None] = {}
+    for line, value in values():
+        if isinstance(value, dict):
+            names |= dict.fromkeys(_row(value))
+        else:
+            reason = str(value) if isinstance(value, AbsaError) else "A record must be a JSON object."
+            source.receipt.skipped.append(Note(line, reason))
+    return Table(list(names), lambda: ((n, _row(value)) for n, value in values() if isinstance(value, dict)))
 
 
-def json_table(source: Source) -> Table | None:
-    return _table(_document(source)[0])
+def _row(record: Row) -> Row:
+    """Label Studio keeps the user's columns under `data`."""
+    if not isinstance(record.get("data"), dict) or "text" in record:
+        return record
+    rest = {name: value for name, value in record.items() if name != "data"}
+    return {"annotations": []} | rest | record["data"] if "completions" not in rest else rest | record["data"]
 
 
 def _load(text: str) -> Any:
     try:
-        return json.loads(text, strict=False, parse_constant=lambda _: None)  # NaN is an empty cell
+        return json.loads(text, strict=False, parse_constant=_constant, parse_float=_float)
     except json.JSONDecodeError as error:
         line = f"line {error.lineno}, " if "\n" in text else ""
         return AbsaError(f"Not valid JSON at {line}column {error.colno}: {error.msg.removesuffix(' at')}.")
@@ -68,16 +85,37 @@ def _load(text: str) -> Any:
         return AbsaError("The JSON is nested too deeply, or holds too long a number.")
 
 
-def _lines(source: Source) -> Records:
-    return lambda: ((number, _load(line)) for number, line in source.lines())
+def _constant(name: str) -> str | None:
+    """NaN is an empty cell. Infinity, which strict JSON lacks too, stays as a word."""
+    return None if name == "NaN" else name
+
+
+def _float(digits: str) -> float | str:
+    """A number that a float would shorten stays as text."""
+    if len(digits) <= _FLOAT_DIGITS:
+        return float(digits)
+    significant = re.sub(r"\D", "", digits.lower().partition("e")[0]).strip("0")
+    return digits if len(significant) > _FLOAT_DIGITS else float(digits)
 
 
 def _members(document: Row) -> list[Any] | None:
     """The records in an object that is no record itself: keyed by id, wrapped, or column by column."""
     values = list(document.values())
-    if values and all(isinstance(value, dict) for value in values) and "data" not in document:
+    if _is_keyed(document):
         is_arts = any(map(_ARTS_KEY.search, document))
         return [_arts(key, value) if is_arts else {"id": key} | value for key, value in document.items()]
+    if _is_by_column(document):
+        is_counted = list(values[0]) == list(map(str, range(len(values[0]))))
+        return [
+            ({} if is_counted else {"index": key}) | {name: cells[key] for name, cells in document.items()}
+            for key in values[0]
+        ]
+    if (
+        document.keys() - {"index"} == {"columns", "data"}
+        and _are_lists(values)
+        and _are_lists(document["data"])
+    ):
+        return [dict(zip(map(str, document["columns"]), cells, strict=False)) for cells in document["data"]]
     if any(isinstance(records.first_of(document, key), str) for key in ("text", "sentence", "review")):
         return None
     if isinstance(document.get("data"), dict) or records.is_tokens(document) or records.is_nested(document):
@@ -90,6 +128,24 @@ def _members(document: Row) -> list[Any] | None:
     return None
 
 
+def _are_lists(values: list[Any]) -> bool:
+    return all(isinstance(value, list) for value in values)
+
+
+def _is_by_column(document: Row) -> bool:
+    """As pandas writes a frame: each column is an object, keyed by the index."""
+    columns = list(document.values())
+    if not columns or not all(isinstance(one, dict) and one.keys() == columns[0].keys() for one in columns):
+        return False
+    names_text = [("text" in named_roles(keys, Mapping())) for keys in (document, columns[0])]
+    return all(key.isdigit() for key in columns[0]) or names_text == [True, False]
+
+
+def _is_keyed(document: Row) -> bool:
+    are_objects = bool(document) and all(isinstance(value, dict) for value in document.values())
+    return are_objects and "data" not in document and not _is_by_column(document)
+
+
 def _arts(key: str, record: Row) -> Row:
     variant = _ARTS_KEY.search(key)
     original = record.get("id", _ARTS_KEY.sub("", key))
@@ -99,51 +155,3 @@ def _arts(key: str, record: Row) -> Row:
         "original": original,
         "variant": variant[1] if variant else "original",
     }
-
-
-def _document(source: Source) -> tuple[Records, bool]:
-    document = _load(source.text)
-    if isinstance(document, AbsaError):
-        raise AbsaError(f"{source.receipt.name}: {document}")
-    keyed = isinstance(document, dict) and all(isinstance(value, dict) for value in document.values())
-    if isinstance(document, dict):
-        members = _members(document)
-        document = [document] if members is None else members
-    values = [{"text": value} if isinstance(value, str) else value for value in document]
-    source.receipt.unit, source.receipt.length = "record", len(values)
-    return lambda: enumerate(values, 1), keyed
-
-
-def _is_flat(value: Any) -> bool:
-    return isinstance(value, dict) and not any(fits(value) for _, fits, _ in _SHAPES)
-
-
-def _table(values: Records) -> Table | None:
-    """The flat records, if the file begins with some."""
-    names = {name: None for _, value in islice(values(), SAMPLE_ROWS) if _is_flat(value) for name in value}
-    return Table(list(names), lambda: (item for item in values() if _is_flat(item[1]))) if names else None
-
-
-def _read(source: Source, values: Records, joined: bool, exhaustive: bool) -> Iterator[Draft]:
-    table = _table(values)
-    has_text = table and "text" in named_roles(table.names, source.mapping)
-    mixed = any(isinstance(value, dict) and not _is_flat(value) for _, value in islice(values(), SAMPLE_ROWS))
-    rows = RowReader(table, source) if table and (has_text or not mixed) else None
-    container = source.receipt.format
-
-    def drafts() -> Iterator[Draft]:
-        for line, value in values():
-            with source.receipt.record(line):
-                if isinstance(value, AbsaError):
-                    raise value
-                if not isinstance(value, dict):
-                    raise AbsaError("A record must be a JSON object.")
-                name, read = next(((name, read) for name, fits, read in _SHAPES if fits(value)), ("", None))
-                if name:
-                    source.receipt.format = f"{container}, {name}"
-                if read is None and rows:
-                    yield rows.draft(line, value, joined, exhaustive)
-                else:
-                    yield (read or records.read_nested)(line, value, source.mapping)
-
-    return rows.mark_incomplete(drafts()) if rows else drafts()

@@ -5,6 +5,7 @@ from collections.abc import Iterator
 
 from absalab.data.draft import Draft
 from absalab.data.source import Source
+from absalab.data.table import Table
 from absalab.errors import AbsaError
 
 _LABELLED = re.compile(r"([01])\s++([^\t]+)")
@@ -28,8 +29,12 @@ def read_labelled(source: Source) -> Iterator[Draft]:
 
 
 def read_plain(source: Source) -> Iterator[Draft]:
+    for number, row in plain_tables(source)[0].rows():
+        with source.receipt.record(number):
+            yield Draft(number, row["text"])
+
+
+def plain_tables(source: Source) -> list[Table]:
     if wanted := source.mapping.columns.get("text"):
         raise AbsaError(f"{source.receipt.name} has no header with a column {wanted!r}.")
-    for number, line in source.lines():
-        with source.receipt.record(number):
-            yield Draft(number, line)
+    return [Table(["text"], lambda: ((number, {"text": line}) for number, line in source.lines()))]

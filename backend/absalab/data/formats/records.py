@@ -1,37 +1,30 @@
-"""JSON records that hold all of a text's labels: our own, parallel lists and tagged tokens."""
+"""Records that hold all of a text's labels: our own, parallel lists and tagged tokens."""
 
+from collections.abc import Iterable
 from dataclasses import replace
 from typing import Any
 
 from absalab.data.brackets import parse_brackets
-from absalab.data.columns import Row, named_roles
 from absalab.data.draft import Draft
 from absalab.data.formats.tags import add_tagged, runs
 from absalab.data.jsonl import KEYS
-from absalab.data.mapping import Mapping
+from absalab.data.mapping import Mapping, name_key
 from absalab.data.receipt import quoted
 from absalab.data.spans import join_tokens
+from absalab.data.table import Row
 from absalab.data.words import Span
 from absalab.errors import AbsaError
 
 _ASPECT_KEYS = ("aspects", "aspectTerms", "aspect_terms")
-_TOKEN_KEYS = ("sentence", "tokens", "words")
-_TAG_KEYS = ("label", "labels", "tags")
+LABEL_KEYS = frozenset({*KEYS, *_ASPECT_KEYS, "aspectCategories"} - {"id", "text"})
+_TOKEN_KEYS = ("sentence", "tokens", "words", "text")
+_TAG_KEYS = ("label", "labels", "tags", "nertags", "aspecttags", "biotags")
+_POLARITY_KEYS = ("polarities", "polarity", "sentiments", "sentiment")
+_CODED_TAGS = {"0": "O", "1": "B", "2": "I"}
 
 
 def first_of(record: Row, *keys: str) -> Any:
     return next((record[key] for key in keys if record.get(key) is not None), None)
-
-
-def text_key(record: Row, mapping: Mapping) -> str:
-    key = "text" if "text" in record and not mapping.columns else named_roles(record, mapping).get("text")
-    if key is None or not isinstance(record[key], str):
-        raise AbsaError('The record has no "text"; give --column text=NAME if it is under another key.')
-    return key
-
-
-def record_id(record: Row) -> str:
-    return "" if record.get("id") is None else str(record["id"])
 
 
 def objects(value: Any, name: str) -> list[Row]:
@@ -54,20 +47,22 @@ def is_nested(record: Row) -> bool:
     return judged or any(isinstance(record.get(key), list | dict) for key in _ASPECT_KEYS)
 
 
-def read_nested(line: int, record: Row, mapping: Mapping) -> Draft:
-    key = text_key(record, mapping)
-    aspects = first_of(record, *_ASPECT_KEYS)
-    is_polarity = mapping.meaning(record.get("sentiment")) is not None
-    ours = {key, *KEYS, *_ASPECT_KEYS, "aspectCategories"} - (set() if is_polarity else {"sentiment"})
-    draft = Draft(
-        line,
-        record[key],
-        id=record_id(record),
-        exhaustive=aspects is not None and record.get("exhaustive") is not False,
-        sentiment=mapping.polarity(record.get("sentiment")) if is_polarity else None,
-        soft_sentiment=_shares(record.get("soft_sentiment")),
-        extra={name: value for name, value in record.items() if name not in ours},
-    )
+def add_nested(draft: Draft, record: Row, mapping: Mapping) -> None:
+    """Takes the keys that hold labels out of the draft's own columns."""
+    aspects, polarities = first_of(record, *_ASPECT_KEYS), _list_of(record, _POLARITY_KEYS)
+    used = set(LABEL_KEYS)
+    if mapping.meaning(record.get("sentiment")):
+        draft.fields["sentiment"] = mapping.polarity(record.get("sentiment"))
+    else:
+        used.remove("sentiment")
+    if isinstance(aspects, list) and all(isinstance(item, str) for item in aspects) and polarities:
+        aspects = {"term": aspects, "polarity": record[polarities]}
+        used.add(polarities)
+    elif isinstance(aspects, list):
+        aspects = [_from_pair(item) for item in aspects]
+    draft.fields["exhaustive"] = aspects is not None and record.get("exhaustive") is not False
+    draft.fields["soft_sentiment"] = _shares(record.get("soft_sentiment"))
+    _leave_out(draft, used)
     _add_syntax(draft, record)
     for item in objects(aspects, "aspects"):
         polarity = mapping.polarity(first_of(item, "polarity", "sentiment", "label"))
@@ -81,7 +76,21 @@ def read_nested(line: int, record: Row, mapping: Mapping) -> Draft:
     for item in objects(first_of(record, "categories", "aspectCategories"), "categories"):
         name, polarity = first_of(item, "category", "name", "term"), mapping.polarity(item.get("polarity"))
         draft.add_category(name, polarity, probabilities=_shares(item.get("probabilities")))
-    return draft
+
+
+def _from_pair(item: Any) -> Any:
+    is_pair = isinstance(item, list) and len(item) == 2
+    return {"term": item[0], "polarity": item[1]} if is_pair else item
+
+
+def _leave_out(draft: Draft, names: set[str | None] | set[str]) -> None:
+    draft.fields["extra"] = {name: cell for name, cell in draft.fields["extra"].items() if name not in names}
+
+
+def _list_of(record: Row, names: tuple[str, ...]) -> str | None:
+    """The first of these keys, in any case, that holds a list."""
+    lists = {name_key(key): key for key, value in record.items() if isinstance(value, list)}
+    return next((lists[name] for name in names if name in lists), None)
 
 
 def _term(item: Row) -> Any:
@@ -120,16 +129,39 @@ def _add_syntax(draft: Draft, record: Row) -> None:
 
 
 def is_tokens(record: Row) -> bool:
-    return isinstance(first_of(record, *_TOKEN_KEYS), list) and isinstance(first_of(record, *_TAG_KEYS), list)
+    return bool(_list_of(record, _TOKEN_KEYS) and _list_of(record, _TAG_KEYS))
 
 
-def read_tokens(line: int, record: Row, mapping: Mapping) -> Draft:
-    tokens, tags = (list(map(str, first_of(record, *keys))) for keys in (_TOKEN_KEYS, _TAG_KEYS))
-    if len(tokens) != len(tags):
-        raise AbsaError(f"There are {len(tokens)} tokens but {len(tags)} tags.")
+def with_token_codes(records: Iterable[Row], mapping: Mapping) -> Mapping:
+    pairs = {
+        (tag.upper() == "O", str(label))
+        for _, tags, labels in map(_token_lists, records)
+        for tag, label in zip(tags, labels, strict=False)
+    }
+    inside = [label for is_outside, label in pairs if not is_outside]
+    return mapping.with_codes(inside, (label for is_outside, label in pairs if is_outside))
+
+
+def add_tokens(draft: Draft, record: Row, mapping: Mapping) -> None:
+    """The tokens become the draft's text."""
+    tokens, tags, labels = _token_lists(record)
+    if len(tokens) != len(tags) or (labels and len(labels) != len(tokens)):
+        counts = f"{len(tags)} tags" + (f" and {len(labels)} polarities" if labels else "")
+        raise AbsaError(f"There are {len(tokens)} tokens but {counts}.")
     text, spans = join_tokens(tokens)
-    extra = {name: value for name, value in record.items() if name not in {"id", *_TOKEN_KEYS, *_TAG_KEYS}}
-    draft = Draft(line, text, id=record_id(record), exhaustive=True, extra=extra)
+    if text != draft.text:
+        draft.base = Draft(draft.line, text).base
+    draft.fields["exhaustive"] = True
+    _leave_out(draft, {_list_of(record, keys) for keys in (_TOKEN_KEYS, _TAG_KEYS, _POLARITY_KEYS)})
     for run in runs(tags):
-        add_tagged(draft, run.span(spans), run.name, mapping)
-    return draft
+        polarity = mapping.polarity(labels[run.tokens[0]]) if labels else None
+        add_tagged(draft, run.span(spans), run.name, mapping, polarity)
+
+
+def _token_lists(record: Row) -> tuple[list[str], list[str], list[str]]:
+    """The tokens, their tags, and their polarities if there are any."""
+    tokens, tags, labels = (
+        [str(item) for item in record.get(_list_of(record, keys) or "", ())]
+        for keys in (_TOKEN_KEYS, _TAG_KEYS, _POLARITY_KEYS)
+    )
+    return tokens, [_CODED_TAGS.get(tag, tag) for tag in tags], labels

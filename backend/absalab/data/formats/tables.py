@@ -1,197 +1,224 @@
-"""Spreadsheets: telling the delimiter and the header, and reading the rows below it."""
+"""CSV and Excel as tables: the delimiter, the sheets, and the rows below the header."""
 
 import re
 from collections import Counter
-from collections.abc import Callable, Iterator
+from collections.abc import Iterator
 from functools import partial
-from itertools import islice, takewhile
+from itertools import takewhile, zip_longest
 from typing import Any, NamedTuple
 
-from absalab.data.columns import Row, named_roles
-from absalab.data.draft import Draft
-from absalab.data.formats.grids import GridRow, csv_rows, sheets
-from absalab.data.formats.rows import RowReader, Table
-from absalab.data.mapping import Mapping
-from absalab.data.receipt import Note, counted, quoted
+from absalab.data.columns import find_texts
+from absalab.data.formats.grids import Grid, csv_rows
+from absalab.data.formats.headers import Head, find_header, find_single_header, has_values, head_of, roles_in
+from absalab.data.formats.workbooks import Sheet, read_sheets
+from absalab.data.mapping import ALL_SHEETS, Mapping
+from absalab.data.receipt import counted, quoted
 from absalab.data.source import Source
-from absalab.errors import AbsaError
+from absalab.data.table import Row, Table, is_blank, shown
+from absalab.errors import AbsaError, unknown
 
 _DELIMITERS = "\t;,|"
-_HEAD_ROWS, _HEAD_CHARACTERS = 60, 1000  # what the layout is judged by
 _MAX_COLUMNS = 16_384  # as in Excel
-
-Grid = Callable[[], Iterator[GridRow]]
 
 
 class _Layout(NamedTuple):
-    strength: int  # of the evidence: the most for a header whose names are known
-    header: int  # its line, or 0 where there is none
-    cells: list[Any]
+    """Ordered so that the greatest is the likeliest."""
+
+    roles: int  # that the header names
+    has_header: bool
+    width: int
+    header: int
+    delimiter: str
+    padded: bool = False
 
 
 def is_csv(source: Source) -> bool:
-    return source.mapping.columns.get("text") != "" and _best_csv(source) is not None
+    return source.mapping.columns.get("text") != "" and _csv_layout(source) is not None
 
 
-def csv_table(source: Source) -> Table:
-    found = _best_csv(source)
-    assert found
-    layout, delimiter = found
-    padded = len(layout.cells) > 1 and all(cell.startswith(" ") for cell in layout.cells[1:])
-    return _table(partial(csv_rows, source, delimiter, padded), layout, source, delimiter)
+def csv_tables(source: Source) -> list[Table]:
+    layout = _csv_layout(source)
+    if layout is None:
+        raise AbsaError(f"{source.receipt.name} is not a table.")
+    doubts: dict[int, str] = {}
+    grid = partial(csv_rows, source, layout.delimiter, layout.padded, doubts)
+    rows = partial(_one_column, grid, layout) if layout.width == 1 else _without_gaps(grid)
+    table = _table(rows, layout.header)
+    if layout.width > 1:
+        width = len(table.top[-1]) if table.top else layout.width
+        table.faults = {
+            line: f"The row has {len(cells)} cells, but the header {width}; "
+            f"put quotes round a text that holds {layout.delimiter!r}."
+            for line, cells in grid()
+            if line > layout.header and not all(map(is_blank, cells[width:]))
+        }
+    source.receipt.remarks += _remarks(table, source.mapping)
+    source.receipt.remarks += [f"Line {line}: {doubt}" for line, doubt in list(doubts.items())[:10]]
+    return [table]
 
 
-def excel_table(source: Source) -> Table:
-    found = sheets(source)
+def excel_tables(source: Source) -> list[Table]:
+    found = {
+        title: _sheet_table(title, sheet, source.mapping) for title, sheet in read_sheets(source).items()
+    }
     if not found:
         raise AbsaError(f"{source.receipt.name} is empty.")
-    layouts = {}
-    for title, rows in found.items():
-        head = rows[:_HEAD_ROWS]
-        width = max(len(cells) for _, cells in head)
-        head = [(number, cells + [""] * (width - len(cells))) for number, cells in head]
-        layouts[title] = _layout(head, source.mapping, certain=True) or _Layout(0, 0, [""] * width)
-    title = max(layouts, key=lambda title: min(layouts[title].strength, 3))
-    if len(found) > 1:
-        source.receipt.remarks.append(f"Read the sheet {quoted(title)} only, of {len(found)} sheets.")
-    source.receipt.unit, source.receipt.length = "row", found[title][-1][0]
-    return _table(lambda: iter(found[title]), layouts[title], source)
-
-
-def read_csv(source: Source) -> Iterator[Draft]:
-    return _read(csv_table(source), source)
-
-
-def read_excel(source: Source) -> Iterator[Draft]:
-    return _read(excel_table(source), source)
-
-
-def _read(table: Table, source: Source) -> Iterator[Draft]:
-    reader = RowReader(table, source)
-
-    def drafts() -> Iterator[Draft]:
-        for line, row in table.rows():
-            with source.receipt.record(line):
-                text = str(row.get(reader.columns["text"], "")).strip()
-                if not text:
-                    raise AbsaError(f"There is no text in {quoted(reader.columns['text'])}.")
-                if len(row) > 1 and text.lower() in ("total", "totals", "grand total"):
-                    raise AbsaError("A row of totals is no review.")
-                yield reader.draft(line, row, joined=True, exhaustive=True)
-        source.receipt.skipped += [Note(*fault) for fault in table.faults.items()]
-
-    return reader.mark_incomplete(drafts())
-
-
-def _blank(cell: Any) -> bool:
-    return not str(cell).strip()
-
-
-def _best_csv(source: Source) -> tuple[_Layout, str] | None:
-    found = []
-    for delimiter in _DELIMITERS:
-        rows = (
-            (line, [cell[:_HEAD_CHARACTERS] for cell in cells])
-            for line, cells in csv_rows(source, delimiter)
-            if len(cells) <= _MAX_COLUMNS and not all(map(_blank, cells))
+    source.sheets = tuple(found)
+    tables = _chosen_sheets(found, source)
+    read = [table.sheet for table in tables]
+    left = [title for title in found if title not in read]
+    if left and not set(source.mapping.sheets) & found.keys():
+        source.receipt.remarks.append(
+            f"Read the sheet {_titles(read)}, and not {_titles(left)}; --sheet NAME or --sheet all chooses."
         )
-        if layout := _layout(list(islice(rows, _HEAD_ROWS)), source.mapping, certain=delimiter == "\t"):
-            found.append((layout, delimiter))
-    # With one column there is nothing to tell the delimiter by, and any will do.
-    return max(found, key=lambda pair: (pair[0].strength, len(pair[0].cells)), default=None)
-
-
-def _layout(head: list[GridRow], mapping: Mapping, certain: bool) -> _Layout | None:
-    """Where the header is, if these rows are a table. `certain`: prose would not be divided like this."""
-    named = [layout for index in range(len(head)) if (layout := _named_header(head, index, mapping, certain))]
-    if named:
-        return max(named, key=lambda layout: layout.strength)
-    width, agreeing = Counter(len(cells) for _, cells in head).most_common(1)[0] if head else (0, 0)
-    body = [row for row in head if len(row[1]) == width]
-    if width < 2 or agreeing < 0.6 * len(head):
-        return None
-    full = next((row for row in body if sum(not _blank(cell) for cell in row[1]) > 1), body[0])
-    if not certain and 2 * sum(_is_prose(cells) for _, cells in body) >= len(body):
-        return None
-    is_header = sum(not _blank(cell) for cell in full[1]) > 1 and all(_is_name(c, mapping) for c in full[1])
-    if is_header and len(body) > 1:
-        return _Layout(2, *full)
-    labelled = any(
-        all(not _blank(cells[at]) and mapping.meaning(cells[at]) for _, cells in body) for at in range(width)
+    source.receipt.remarks += dict.fromkeys(
+        remark for table in tables for remark in _remarks(table, source.mapping)
     )
-    return _Layout(1, 0, [""] * width) if labelled or (certain and len(body) > 1) else None
+    source.receipt.unit = "row"
+    source.receipt.length = max((line for table in tables for line, _ in table.rows()), default=0)
+    return tables
 
 
-def _named_header(head: list[GridRow], index: int, mapping: Mapping, certain: bool) -> _Layout | None:
-    line, cells = head[index]
-    roles = named_roles([str(cell).strip() for cell in cells], mapping)
-    if not ("text" in roles or len(roles) > 1) or any(len(str(cell)) > 200 for cell in cells):
-        return None
-    below = [len(cells) for _, cells in head[index + 1 :]]
-    if sum(not _blank(cell) for cell in cells) == 1:
-        # Of a single column, if it is near the top, no sentence, and not a title above the real header.
-        is_title = any(
-            named_roles(map(str, cells), mapping).get("text") for _, cells in head[index + 1 : index + 2]
+def _sheet_table(title: str, sheet: Sheet, mapping: Mapping) -> Table:
+    head = head_of(sheet.rows)
+    columns = {column for _, cells in head for column, cell in enumerate(cells) if cell}
+    header = find_header(head, mapping) if len(columns) > 1 else find_single_header(head, mapping, True)
+    table = _table(lambda: iter(sheet.rows), header)
+    table.sheet, table.merges = title, sheet.merges
+    return table
+
+
+def _chosen_sheets(found: dict[str, Table], source: Source) -> list[Table]:
+    mapping = source.mapping
+    ranks = {title: _sheet_rank(table, mapping) for title, table in found.items()}
+    if ALL_SHEETS in mapping.sheets and ALL_SHEETS not in found:
+        return [table for title, table in found.items() if ranks[title]] or list(found.values())
+    for title in mapping.sheets:
+        if title not in found:
+            raise unknown("sheet", title, found)
+    if mapping.sheets:
+        return [found[title] for title in dict.fromkeys(mapping.sheets)]
+    best = [table for title, table in found.items() if ranks[title] == max(ranks.values())]
+    if not mapping.texts and any(table.names != best[0].names for table in best):
+        titles = _titles(list(found))
+        source.question = (
+            f"Which sheet holds the texts? Give --sheet all, or --sheet NAME with one of {titles}."
         )
-        is_header = index < 5 and not is_title and not roles["text"].endswith((".", "!", "?"))
-        return _Layout(3, line, cells) if is_header else None
-    if _is_prose(cells) and len(roles) < 2 and not (below and below.count(len(cells)) >= 0.8 * len(below)):
+    return best[:1]
+
+
+def _sheet_rank(table: Table, mapping: Mapping) -> int:
+    """0 where there is no text to read, and the most where a header names it."""
+    try:
+        has_text = find_texts(table.names, table.sample(), mapping.for_columns(table.names)).texts
+    except AbsaError:
+        return 0
+    return 1 + bool(table.header_line) + ("text" in roles_in(table.names, mapping)) if has_text else 0
+
+
+def _titles(titles: list[str]) -> str:
+    return ", ".join(map(quoted, titles[:12])) + (", …" if len(titles) > 12 else "")
+
+
+def _csv_layout(source: Source) -> _Layout | None:
+    heads = {
+        delimiter: head_of(row for row in csv_rows(source, delimiter) if len(row[1]) <= _MAX_COLUMNS)
+        for delimiter in _DELIMITERS
+    }
+    layouts = [_divided(head, delimiter, source.mapping) for delimiter, head in heads.items()]
+    if any(layouts):
+        return max(filter(None, layouts))
+    # Only its name or its quotes tell a table of one column from a review a line.
+    is_named = source.receipt.name.lower().endswith((".csv", ".tsv")) or source.mapping.header is not None
+    has_quotes = any(re.fullmatch(r'"[^"]*[,;][^"]*"', line) for line in source.head)
+    header = find_single_header(heads[","], source.mapping, is_named)
+    if not header and has_quotes and source.head[0].endswith("?"):
+        header = heads[","][0][0]
+    return _Layout(0, bool(header), 1, header, ",") if header or is_named else None
+
+
+def _divided(head: Head, delimiter: str, mapping: Mapping) -> _Layout | None:
+    """The layout, if this delimiter makes columns of the rows, and is not just the prose's punctuation."""
+    header = find_header(head, mapping)
+    names = next((cells for line, cells in head if line == header), [])
+    body = [row for row in head if row[0] > header]
+    widths = Counter(len(cells) for _, cells in body)
+    width = len(names) or max(widths, key=widths.__getitem__, default=0)
+    if width < 2:
         return None
-    fits = certain or len(roles) > 1 or 2 * sum(width > 1 for width in below) >= len(below)
-    return _Layout(3 + len(roles), line, cells) if fits else None
+    roles = roles_in(names, mapping)
+    padded = bool(names) and all(name.startswith(" ") for name in names[1:])
+    is_regular = bool(body) and widths[width] >= 0.6 * len(body)
+    is_prose = delimiter != "\t" and 2 * sum(_is_prose(cells) for _, cells in body) > len(body)
+    if len(roles) > 1 or (names and mapping.header):
+        fits = True
+    elif roles:
+        fits = is_regular if _is_prose(names) else delimiter == "\t" or 2 * widths[1] <= len(body)
+    elif names:
+        fits = is_regular and not _is_prose(names) and not (is_prose and header != head[0][0])
+    else:
+        is_certain = mapping.header == 0 or (delimiter == "\t" and len(body) > 1)
+        fits = is_regular and not is_prose and (is_certain or has_values(body, mapping))
+    return _Layout(len(roles), bool(names), width, header, delimiter, padded) if fits else None
 
 
-def _is_prose(cells: list[Any]) -> bool:
-    return any(str(cell).startswith(" ") for cell in cells[1:])
+def _is_prose(cells: list[str]) -> bool:
+    return any(cell.startswith(" ") for cell in cells[1:])
 
 
-def _is_name(cell: Any, mapping: Mapping) -> bool:
-    name = str(cell).strip()
-    return not name or not (
-        len(name.split()) > 3 or re.search(r"^[-+\d]|[.!]$", name) or mapping.meaning(name)
-    )
+def _without_gaps(grid: Grid) -> Grid:
+    """Among several columns, a line with not even a delimiter is no row."""
+    return lambda: (row for row in grid() if row[1])
 
 
-def _names(cells: list[Any]) -> list[str]:
-    names, seen = [], Counter[str]()
-    for place, cell in enumerate(cells, 1):
-        name = str(cell).strip() or f"column {place}"
-        seen[name] += 1
-        names.append(name if seen[name] == 1 else f"{name} ({seen[name]})")
-    return names
+def _one_column(grid: Grid, layout: _Layout) -> Iterator[tuple[int, list[Any]]]:
+    """A comma belongs to the text, quoted or not. An empty line is an empty text, unless no row follows."""
+    gaps = []
+    for line, cells in grid():
+        if cells:
+            yield from gaps
+            gaps.clear()
+            yield line, [layout.delimiter.join(cells)]
+        elif line > layout.header:
+            gaps.append((line, [""]))
 
 
-def _table(grid: Grid, layout: _Layout, source: Source, delimiter: str | None = None) -> Table:
-    names = _names(layout.cells)
-    unnamed = {name for name, cell in zip(names, layout.cells, strict=True) if _blank(cell)}
-    above = takewhile(lambda row: row[0] < layout.header, grid())
-    if titles := sum(not all(map(_blank, cells)) for _, cells in above):
-        source.receipt.remarks.append(f"Passed over {counted(titles, 'rows')} above the header.")
-    header = [str(cell).strip() for cell in layout.cells]
-    faults: dict[int, str] = {}
+def _table(grid: Grid, header: int) -> Table:
+    top = list(takewhile(lambda row: row[0] <= header, grid()))
+    if header and (not top or top[-1][0] != header):
+        raise AbsaError(f"No row begins on line {header}; give --header another.")
+    heading = top[-1][1] if top else []
+    names = _names(heading + [None] * (max((len(cells) for _, cells in grid()), default=0) - len(heading)))
+    unnamed = {name for name, cell in zip_longest(names, heading) if is_blank(cell) and len(names) > 1}
+    blanks = {name: "" for name in names if name not in unnamed}
 
     def rows() -> Iterator[tuple[int, Row]]:
         for line, cells in grid():
-            if line <= layout.header or all(map(_blank, cells)) or [str(c).strip() for c in cells] == header:
-                continue
-            if delimiter and not all(map(_blank, cells[len(names) :])):
-                if len(names) > 1:
-                    faults[line] = (
-                        f"The row has {len(cells)} cells, but the header {len(names)}; "
-                        f"put quotes round a text that holds {delimiter!r}."
-                    )
-                    continue
-                cells = [delimiter.join(cells)]
-            cells = cells + [""] * (len(names) - len(cells))
-            beyond = [f"column {place}" for place in range(len(names) + 1, len(cells) + 1)]
-            pairs = zip(names + beyond, cells, strict=True)
-            yield (
-                line,
-                {
-                    name: cell
-                    for name, cell in pairs
-                    if not (_blank(cell) and (name in unnamed or name in beyond))
-                },
-            )
+            if line > header:
+                pairs = zip(names, cells, strict=False)
+                yield line, blanks | {name: cell for name, cell in pairs if cell not in (None, "")}
 
-    return Table(names, rows, faults)
+    return Table(names, rows, header_line=header, top=[cells for _, cells in top])
+
+
+def _names(heading: list[Any]) -> list[str]:
+    names: dict[str, None] = {}
+    seen: Counter[str] = Counter()
+    for place, cell in enumerate(heading, 1):
+        name = given = f"column {place}" if is_blank(cell) else str(shown(cell)).strip()
+        while name in names:
+            seen[given] += 1
+            name = f"{given} ({seen[given] + 1})"
+        names[name] = None
+    return list(names)
+
+
+def _remarks(table: Table, mapping: Mapping) -> list[str]:
+    titles = sum(not all(map(is_blank, cells)) for cells in table.top[:-1])
+    if titles:
+        return [f"Passed over {counted(titles, 'rows')} above the header; --header ROW chooses another."]
+    return (
+        []
+        if table.header_line or mapping.header == 0
+        else ["Read with no header; if there is one, give --header ROW."]
+    )

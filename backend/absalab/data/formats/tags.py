@@ -10,9 +10,13 @@ from absalab.data.receipt import quoted
 from absalab.data.words import Span
 from absalab.errors import AbsaError
 
-TAG = re.compile(r"O|([TBIESLU])(?:[-_](\S+))?", re.IGNORECASE)
-_ANY_ASPECT = {"", "a", "ap", "asp", "aspect", "aspect term", "term", "target", "targ"}
-_OPINION = {"op", "opn", "opinion", "opinion term"}
+TAG = re.compile(r"O|(T+|S+|[BIELU])(?:[-_](\S+))?", re.IGNORECASE)  # TT marks a sentence's second term
+ANY_ASPECT = {"", "a", "ap", "asp", "aspect", "aspect term", "aspect_term", "term", "target", "targ"}
+OPINION = {"op", "opn", "opinion", "opinion term", "opinion_term", "opinion word", "expression", "sentiment"}
+_JUDGED_TAGS = (
+    r"(?P<name>.+?)[-_#:/ .]+(?P<label>(?i:very )?[^\W_]+)",
+    r"(?P<label>[^\W_]+)[-_#:/ ]+(?P<name>.+)",
+)
 
 
 class Run(NamedTuple):
@@ -24,29 +28,43 @@ class Run(NamedTuple):
 
 
 def runs(tags: Sequence[str]) -> Iterator[Run]:
-    first, name = None, ""
+    first, name, opened = None, "", "O"
     for index, tag in enumerate([*tags, "O"]):
         if not (match := TAG.fullmatch(tag)):
             raise AbsaError(f"{quoted(tag)} is not a tag such as O, T-POS or B-ASP.")
         place, kind = (match[1] or "O").upper(), match[2] or ""
-        if first is not None and (place in "OBSU" or kind.lower() != name.lower()):
+        is_other_term = kind.lower() != name.lower() or (
+            place[0] == "T" and place != opened and opened[0] == "T"
+        )
+        if first is not None and (place[0] in "OBSU" or is_other_term):
             yield Run(range(first, index), name)
             first = None
         if first is None and place != "O":
-            first, name = index, kind
-        if first is not None and place in "ESLU":
+            first, name, opened = index, kind, place
+        if first is not None and place[0] in "ESLU":
             yield Run(range(first, index + 1), name)
             first = None
 
 
-def add_tagged(draft: Draft, span: Span, name: str, mapping: Mapping, polarity: str | None = None) -> None:
-    """Add a span whose tag names a polarity, a category, both (`food#positive`) or neither (`ASPECT`)."""
-    head, tail = parts.groups() if (parts := re.fullmatch(r"(.+)[-_#:/ ]([A-Za-z]+)", name)) else ("", "")
-    if mapping.meaning(name):
-        draft.add_aspect(span, mapping.polarity(name) or polarity)
-    elif name.lower() in _OPINION:
+def split_tag(tag: str, mapping: Mapping) -> tuple[str, str | None]:
+    """The name and the polarity in `food#positive`, `POS-food`, `negative` or `ASPECT`."""
+    if mapping.meaning(tag):
+        return "", mapping.polarity(tag)
+    for pattern in _JUDGED_TAGS:
+        parts = re.fullmatch(pattern, tag[:200])
+        if parts and _is_label(parts["label"], mapping):
+            return parts["name"], mapping.polarity(parts["label"])
+    return tag, None
+
+
+def _is_label(part: str, mapping: Mapping) -> bool:
+    return bool(mapping.meaning(part)) and (not part.isdigit() or part in mapping.labels)
+
+
+def add_tagged(draft: Draft, span: Span, tag: str, mapping: Mapping, polarity: str | None = None) -> None:
+    """Add a span whose tag names a polarity, a category, both or neither."""
+    name, judged = split_tag(tag, mapping)
+    if name.lower() in OPINION:
         draft.repair(f"The opinion {quoted(draft.base.term(span))} is tied to no aspect; left out.")
-    elif tail and mapping.meaning(tail):
-        draft.add_aspect(span, mapping.polarity(tail), None if head.lower() in _ANY_ASPECT else head)
     else:
-        draft.add_aspect(span, polarity, None if name.lower() in _ANY_ASPECT else name)
+        draft.add_aspect(span, judged or polarity, None if name.lower() in ANY_ASPECT else name)

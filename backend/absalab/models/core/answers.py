@@ -2,6 +2,7 @@
 
 from collections.abc import Iterator, Sequence
 from dataclasses import replace
+from itertools import islice, pairwise
 from typing import Any
 
 import numpy as np
@@ -11,13 +12,53 @@ from absalab.data.example import Example
 from absalab.errors import AbsaError
 from absalab.models.core.model import Model
 from absalab.tasks.base import Answer, Task
+from absalab.tasks.polarity import TermPolarity
+from absalab.tasks.tagging import Tagging
+from absalab.tasks.windows import windows
 
 Answers = dict[str, Answer]  # one example's, by task
-_WORDS_A_BATCH = 1200
+_WORDS_A_BATCH, _TERMS_A_PART = 1200, 40
+
+
+def answer(model: Model[Any], examples: Sequence[Example]) -> list[Answers]:
+    parts = [_parts(model, example) for example in examples]
+    found = iter(_answer(model, [part for of_example in parts for part in of_example]))
+    return [_joined(list(islice(found, len(of_example)))) for of_example in parts]
+
+
+def _parts(model: Model[Any], example: Example) -> list[Example]:
+    """A long text in parts that are read apart anyway, so that no batch grows with it."""
+    tasks = {task.name for task in model.tasks}
+    if TermPolarity.name in tasks and len(example.aspects) > _TERMS_A_PART:
+        return [
+            example.with_targets(
+                example.aspects[first : first + _TERMS_A_PART], () if first else example.categories
+            )
+            for first in range(0, len(example.aspects), _TERMS_A_PART)
+        ]
+    if tasks == {Tagging.name} and len(example.words) > _WORDS_A_BATCH:
+        starts = [0]
+        for window in windows(example):
+            if window.stop - starts[-1] > _WORDS_A_BATCH:
+                starts.append(window.start)
+        edges = pairwise([*starts, len(example.words)])
+        return [Example(example.id, example.text, example.words[first:stop]) for first, stop in edges]
+    return [example]
+
+
+def _joined(parts: list[Answers]) -> Answers:
+    if len(parts) == 1:
+        return parts[0]
+    joined = {}
+    for task in parts[0]:
+        rows = np.concatenate([part[task].probabilities for part in parts])
+        best = [labels for part in parts if (labels := part[task].best) is not None]
+        joined[task] = Answer(rows, np.concatenate(best) if best else None)
+    return joined
 
 
 @torch.no_grad()
-def answer(model: Model[Any], examples: Sequence[Example]) -> list[Answers]:
+def _answer(model: Model[Any], examples: Sequence[Example]) -> list[Answers]:
     counts = [[len(task.targets(e)) if e.words else 0 for task in model.tasks] for e in examples]
     nothing = {task.name: Answer(np.zeros((0, len(task.labels)), np.float32)) for task in model.tasks}
     found = [dict(nothing) for _ in examples]

@@ -1,0 +1,41 @@
+"""Every row of a file with a run's answers: repeats, empty texts and rows with faulty labels too."""
+
+import streamlit as st
+
+from absalab.data.corpora import Corpus
+from absalab.data.example import Example
+from absalab.data.readers import load
+from absalab.data.receipt import Receipt
+from absalab.data.reviews import Review, Reviews, open_reviews, reviews_of
+from absalab.runs.run import Run
+from absalab_ui import caches, predictions
+
+
+def read_rows(corpus: Corpus) -> tuple[Reviews, list[Review]]:
+    return _read(corpus.name, caches.files_stamp(corpus.name), corpus)
+
+
+def analysed_texts(corpus: Corpus, run: Run, extractor: Run | None) -> list[Example]:
+    """An answer for each text that has words, in the file's order."""
+    _, rows = read_rows(corpus)
+    texts = [predictions.unlabelled(text) for row in rows for text in row.examples.values() if text.words]
+    return predictions.predict(run, texts, corpus.named, extractor)
+
+
+def rows_with(rows: list[Review], labelled: list[Example]) -> list[Review]:
+    """The rows, with each text's labels or answers."""
+    by_text = {example.text: example for example in labelled}
+    return [
+        row._replace(examples={name: by_text.get(text.text, text) for name, text in row.examples.items()})
+        for row in rows
+    ]
+
+
+@st.cache_resource(max_entries=4, show_spinner=False, scope=caches.PRIVATE)
+def _read(name: str, stamp: tuple[object, ...], _corpus: Corpus) -> tuple[Reviews, list[Review]]:
+    if _corpus.single_file:
+        (file,) = _corpus.fetch()
+        reviews = open_reviews(load(file), file.name, _corpus.mapping)
+    else:
+        reviews = reviews_of(_corpus.for_scoring(), Receipt(name))
+    return reviews, list(reviews.read())
