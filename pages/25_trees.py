@@ -1,7 +1,7 @@
 import streamlit as st
 
 from absalab.views.trees import LabelledTree
-from absalab_ui import controls
+from absalab_ui import controls, in_view
 from absalab_ui.trees import brackets, nodes, teaching
 
 st.title("Trees")
@@ -18,15 +18,15 @@ controls.show_cautions(teacher, typed)
 example = brackets.bracketed(typed)
 view = nodes.labelled(teacher, example)
 
-nodes.tree(view, example, teacher)
-brackets.editor(example)
-left, right = st.columns(2, gap="large")
+left, right = in_view.beside(nodes.PANEL, (5, 2))
 with left:
+    nodes.tree(view, example, teacher)
+    brackets.editor(example)
     nodes.flip_list(view, example)
-    nodes.details(view, example)
+    nodes.formulas(view, example)
 with right:
+    nodes.details(view, example)
     nodes.gates(view, example, teacher)
-nodes.formulas(view, example)
 
 st.subheader("What the student learns from")
 student, runs, threshold = teaching.pickers(teacher)

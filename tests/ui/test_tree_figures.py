@@ -34,10 +34,15 @@ def labelled(brackets):
     [
         ("(1 (2 soup) (1 (2 not) (3 good)))", [("not good", "good", "not")]),
         ("(0 (4 (4 lovely) (2 but)) (1 cold))", [("lovely but cold", "lovely but", "cold")]),
+        ("(3 (2 (2 (1 not) (2 that)) (1 bad)) (2 .))", [("not that bad .", "bad", ".")]),
+        ("(1 (2 soup) (2 (2 is) (2 (2 hardly) (3 good))))", [("soup is hardly good", "good", "soup")]),
+        ("(3 (2 soup) (2 (2 is) (3 good)))", []),
         ("(2 (1 cold) (3 (2 and) (4 lovely)))", []),
     ],
 )
-def test_a_flip_is_a_node_of_the_opposite_polarity_to_its_child(brackets, expected):
+def test_a_flip_is_a_node_of_the_opposite_polarity_to_a_part_of_itself(
+    brackets, expected
+):
     view, example = labelled(brackets)
     assert [tuple(words_of(view, example, node) for node in flip) for flip in flips(view)] == expected
 

@@ -51,6 +51,29 @@ def test_the_slider_counts_the_phrases_that_stay(app):
     assert 0 < everywhere_of_3[0] < everywhere[0] == everywhere[1]
 
 
+def test_a_phrase_of_a_corpus_opens_with_its_own_words_and_tree():
+    def click():
+        import streamlit as st
+
+        from absalab.data.brackets import parse_brackets
+        from absalab.data.example import Example
+        from absalab_ui import state
+        from absalab_ui.trees import brackets
+
+        sentence = parse_brackets(
+            "(1 (2 (2 (2 It) (2 's)) (2 -LRB-)) (1 (2 8\u00a01/2) (1 (2 so-so) (2 USB))))"
+        )
+        brackets.choose_tree(sentence)
+        shown = brackets.bracketed(Example.from_text(state.recall("text")))
+        st.session_state.spans = [
+            [example.span_of(range(node.first, node.stop)) for node in example.tree]
+            for example in (sentence, shown)
+        ]
+
+    clicked, shown = AppTest.from_function(click, default_timeout=180).run().session_state.spans
+    assert shown == clicked
+
+
 @pytest.mark.browser
 def test_a_click_opens_a_node_and_editing_the_brackets_changes_the_tree(page, site):
     visit(page, f"{site}/trees?{urlencode({'text': TEXT, 'brackets': BRACKETS, 'threshold': 3})}")

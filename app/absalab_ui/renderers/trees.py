@@ -5,6 +5,7 @@ from typing import Any
 
 import numpy as np
 import plotly.graph_objects as go
+import streamlit as st
 
 from absalab.analysis.trees import flips, node_table, polarities, unfolded, words_of
 from absalab.data.example import POLARITIES, Example
@@ -15,7 +16,7 @@ from absalab_ui.renderers.base import render
 
 COLUMNS = 30  # a longer text has some of its phrases drawn shut
 _WIDE, _TALL = 0.8, 0.62  # a node's box, in columns and levels
-_LEVEL_PIXELS = 50
+_LEVEL_PIXELS, _COLUMN_PIXELS, _LEAST_PIXELS = 50, 100, 420
 
 Places = dict[int, tuple[float, int]]
 
@@ -40,7 +41,6 @@ def tree_figure(
         _flip_notes(places, flipped),
         _handles(view, example, places),
     ]
-    margin = max(10 - len(ends), 0) / 2 + 0.6
     words = [for_chart(words_of(view, example, node, 18)) for node in ends]
     return go.Figure(traces).update_layout(
         xaxis={
@@ -49,7 +49,7 @@ def tree_figure(
             "tickfont_size": 14,
             "autotickangles": [0, -45, -90],
             "ticklabeloverflow": "allow",
-            "range": [-margin, len(ends) - 1 + margin],
+            "range": [-0.6, len(ends) - 0.4],
             "showgrid": False,
             "zeroline": False,
         },
@@ -172,7 +172,9 @@ def show_tree(
 ) -> None:
     figure = tree_figure(view, example, nodes, selected)
     legend = "A thicker line is a more open forget gate."
-    charts.show(figure, node_table(view, example, nodes), key, f"{legend} {caption}", on_click)
+    columns = len(figure.layout.xaxis.tickvals)
+    with st.container(width=max(columns * _COLUMN_PIXELS, _LEAST_PIXELS)):  # or less, if there is less room
+        charts.show(figure, node_table(view, example, nodes), key, f"{legend} {caption}", on_click)
 
 
 @render.register

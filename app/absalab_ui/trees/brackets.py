@@ -10,8 +10,8 @@ from absalab.data.brackets import format_brackets, parse_brackets
 from absalab.data.example import Example
 from absalab.data.trees import with_trees
 from absalab.errors import AbsaError
+from absalab_ui import kept, state
 from absalab_ui.markup import literal
-from absalab_ui.state import recall, remember
 
 _EDITED = "brackets"
 
@@ -27,38 +27,32 @@ def plain_brackets(example: Example) -> str:
     return full
 
 
+def choose_tree(example: Example) -> None:
+    """From a callback: shows this text with its own words and tree, which parsing it again might not give."""
+    state.choose(text=example.text, **{_EDITED: plain_brackets(example)})
+
+
 def bracketed(example: Example) -> Example:
-    """The user's own tree, if they gave a sound one for this sentence, or else the parser's."""
-    if st.session_state.setdefault("brackets of", example.key) != example.key:
-        st.session_state["brackets of"] = example.key
-        remember(_EDITED, None)
+    """The tree that was chosen or typed for this sentence, if it is sound, or else the parser's."""
     with suppress(AbsaError):  # the editor shows the fault
-        return parse_brackets(recall(_EDITED), example.text)
+        return parse_brackets(state.recall(_EDITED, on=example.key), example.text)
     with st.spinner("Parsing…"):
         return with_trees([example])[0]
 
 
 def editor(example: Example) -> None:
-    edited = recall(_EDITED)
-    remember(_EDITED, edited)
-    key = f"brackets box {example.key} {st.session_state.setdefault('brackets resets', 0)}"
-    st.text_area(
-        "Brackets: move one, press Ctrl+Enter, and see the labels change",
-        edited or plain_brackets(example),
+    edited = kept.text_area(
+        "Brackets: move one, and see the labels change",
+        _EDITED,
+        plain_brackets(example),
+        on=example.key,
         height=68,
-        key=key,
-        on_change=lambda: remember(_EDITED, st.session_state[key].strip()),
         help="A parser's output can be pasted here too. More than two children are joined from the right.",
     )
-    if not edited:
+    if not state.recall_all(_EDITED, on=example.key):
         return
     try:
         parse_brackets(edited, example.text)
     except AbsaError as fault:
         st.error(literal(f"{fault} The parser's tree is drawn instead."))
-    st.button("Back to the parser's tree", on_click=_reset, icon=":material/undo:")
-
-
-def _reset() -> None:
-    remember(_EDITED, None)
-    st.session_state["brackets resets"] += 1
+    st.button("Use the parser's tree", on_click=state.forget, args=[_EDITED], icon=":material/undo:")

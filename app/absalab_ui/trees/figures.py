@@ -33,9 +33,9 @@ def gates_figure(table: pd.DataFrame, names: list[str]) -> go.Figure:
         )
     ]
     return go.Figure(bars).update_layout(
-        xaxis={"title": "Forget gate: 0 forgets the child, 1 keeps it", "range": [0, 1]},
+        xaxis={"title": "0 forgets the child, 1 keeps it", "range": [0, 1]},
         yaxis_title="Memory cells",
-        height=290,
+        height=260,
     )
 
 

@@ -8,13 +8,13 @@ from absalab.runs.run import Run
 from absalab.tasks.base import Target
 from absalab.tasks.nodes import polarity_masses
 from absalab.views.trees import LabelledTree
-from absalab_ui import caches, charts, controls, palette
+from absalab_ui import caches, charts, controls, in_view, palette, state
 from absalab_ui.markup import Mark, literal, marked
 from absalab_ui.renderers.trees import COLUMNS, show_tree
-from absalab_ui.state import recall, remember
 from absalab_ui.trees.figures import gates_figure, gates_table
 from absalab_ui.visitors import in_turn
 
+PANEL, TREE = "picked-node", "tree"  # the keys of the elements that answer a click
 _PICKED, _TOP = "node", "subtree"  # each holds a phrase's offsets, which outlive an edit of the brackets
 _AROUND = 150  # characters of context
 
@@ -34,7 +34,12 @@ def drawn_nodes(view: LabelledTree, example: Example) -> list[int]:
 
 
 def pick(view: LabelledTree, example: Example, node: int | None, key: str = _PICKED) -> None:
-    remember(key, None if node is None else _offsets(view, example, node))
+    state.remember(key, None if node is None else _offsets(view, example, node))
+    in_view.reveal(PANEL if key == _PICKED else TREE)
+
+
+def pick_phrase(start: int, end: int) -> None:
+    state.choose(**{_PICKED: f"{start}:{end}", _TOP: None})
 
 
 def picked(view: LabelledTree, example: Example) -> int:
@@ -46,7 +51,7 @@ def picked(view: LabelledTree, example: Example) -> int:
 def tree(view: LabelledTree, example: Example, teacher: Run) -> None:
     node, nodes = picked(view, example), drawn_nodes(view, example)
     source = charts.source(teacher)
-    show_tree(view, example, nodes, "tree", source, node, lambda mark: pick(view, example, int(mark[0])))
+    show_tree(view, example, nodes, TREE, source, node, lambda mark: pick(view, example, int(mark[0])))
     if len(example.words) > COLUMNS or nodes[-1] != len(view.spans) - 1:
         with st.container(horizontal=True, vertical_alignment="center"):
             st.button("Open the picked phrase", on_click=pick, args=(view, example, node, _TOP))
@@ -57,8 +62,8 @@ def tree(view: LabelledTree, example: Example, teacher: Run) -> None:
 def flip_list(view: LabelledTree, example: Example) -> None:
     st.subheader("Where it flips")
     if not (found := flips(view)):
-        st.write("No node has the opposite polarity to a child of its own. Try a *not* or a *but*.")
-    for flip in controls.one_page_of(found, "flips", 4):
+        st.write("No phrase has the opposite polarity to a part of itself. Try a *not* or a *but*.")
+    for flip in controls.one_page_of(found, "flips", 4, on=example.key):
         label = literal(_in_words(view, example, flip))
         st.button(label, f"flip {flip}", on_click=pick, args=(view, example, flip.node), wrap=True)
 
@@ -70,7 +75,7 @@ def details(view: LabelledTree, example: Example) -> None:
     before = max(start - _AROUND, 0)
     mark = Mark(start - before, end - before, palette.colour(polarity), palette.sign(polarity))
     shares = zip(view.labels, view.probabilities[node], strict=True)
-    st.subheader("The picked node")
+    st.subheader("The picked node", anchor=False)
     with st.container(height=200 if end - start > 2 * _AROUND else "content", border=False):
         aside = " · ".join(f"{label} {share:.0%}" for label, share in shares)
         st.html(marked(example.text[before : end + _AROUND], [mark], aside=aside))
@@ -78,12 +83,12 @@ def details(view: LabelledTree, example: Example) -> None:
 
 def gates(view: LabelledTree, example: Example, teacher: Run) -> None:
     node = picked(view, example)
-    st.subheader("Its forget gates")
+    st.markdown("**Its forget gates**")
     if (children := view.children[node])[0] < 0:
         st.write("A word has no children to forget. Click a node above it.")
         return
     table = gates_table(view.forget_cells[children])
-    names = [f"{words_of(view, example, child, 30)} (mean {view.forget[child]:.2f})" for child in children]
+    names = [f"{words_of(view, example, child, 20)} (mean {view.forget[child]:.2f})" for child in children]
     charts.show(gates_figure(table, names), table, "gates", charts.source(teacher))
 
 
@@ -102,13 +107,18 @@ def formulas(view: LabelledTree, example: Example) -> None:
             rf"\text{{positive}} = {positive:.2f} + {neutral:.2f} / 2 = {positive + neutral / 2:.2f}, \qquad "
             rf"\text{{negative}} = {negative:.2f} + {neutral:.2f} / 2 = {negative + neutral / 2:.2f}"
         )
-        st.write(f"A node leans to a side that has at least {0.5 + LEAST_LEAN}. A flip is a change of side.")
+        st.write(
+            f"A node leans to a side that has at least {0.5 + LEAST_LEAN}. A flip is a change of side, "
+            "also by way of neutral phrases."
+        )
 
 
 def _in_words(view: LabelledTree, example: Example, flip: Flip) -> str:
     was, becomes = (POLARITIES[polarities(view)[node] + 1] for node in (flip.overturned, flip.node))
     child, other = (words_of(view, example, node, 44) for node in (flip.overturned, flip.by))
-    return f"“{child}” leans {was}; with “{other}” it turns {becomes}"
+    (holder,) = (node for node in view.children[flip.node] if node != flip.by)
+    between = "" if holder == flip.overturned else f", and “{words_of(view, example, holder, 44)}” is neutral"
+    return f"“{child}” leans {was}{between}; with “{other}” it turns {becomes}"
 
 
 def _offsets(view: LabelledTree, example: Example, node: int) -> str:
@@ -116,7 +126,5 @@ def _offsets(view: LabelledTree, example: Example, node: int) -> str:
 
 
 def _recalled(key: str, view: LabelledTree, example: Example) -> int | None:
-    wanted = recall(key)
-    node = next((node for node in range(len(view.spans)) if _offsets(view, example, node) == wanted), None)
-    pick(view, example, node, key)
-    return node
+    wanted = state.recall(key, on=example.key)
+    return next((node for node in range(len(view.spans)) if _offsets(view, example, node) == wanted), None)

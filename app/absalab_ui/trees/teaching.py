@@ -7,21 +7,22 @@ import pandas as pd
 import streamlit as st
 
 from absalab import classroom
-from absalab.analysis.trees import kept_count, most_disputed
+from absalab.analysis.trees import kept_count, lean, most_disputed, shortened
 from absalab.data.corpora import Corpus
-from absalab.data.example import Example
+from absalab.data.example import POLARITIES, Example
 from absalab.data.phrases import THRESHOLD, for_export, kept_nodes, sentences_to_teach
 from absalab.data.trees import with_trees
 from absalab.data.writers import WRITERS, write_bytes
+from absalab.errors import AbsaError
 from absalab.runs.run import Run
 from absalab.runs.store import list_runs
+from absalab.tasks.nodes import NodeSentiment
 from absalab.tasks.sentence import SentenceSentiment
 from absalab.tasks.windows import LONGEST
 from absalab.views.trees import PHRASE_LENGTHS, LabelledTree
-from absalab_ui import caches, charts, controls
+from absalab_ui import caches, charts, controls, kept, palette
 from absalab_ui.markup import literal
-from absalab_ui.state import IN_URL, remember
-from absalab_ui.trees import nodes
+from absalab_ui.trees import brackets, nodes
 from absalab_ui.trees.figures import disputes_figure, lengths_figure
 from absalab_ui.visitors import in_turn
 
@@ -42,21 +43,20 @@ def pickers(teacher: Run) -> tuple[Run, list[Run], int]:
         )
     others = {run.name: run for run in list_runs() if run.can_answer and run.has_task(SentenceSentiment.name)}
     first = max(others.values(), key=lambda run: (run.info.data == teacher.info.data, run.is_starter))
-    rival = middle.selectbox(
-        "Other teacher", list(others), list(others).index(first.name), key="rival", **IN_URL
-    )
-    threshold = right.slider(
-        "Threshold: the fewest words in a phrase", 1, _HIGHEST_THRESHOLD, THRESHOLD, key="threshold", **IN_URL
-    )
+    with middle:
+        rival = kept.selectbox("Also compare", others, "rival", first.name, why_not=controls.why_not_run)
+    with right:
+        label = "Threshold: the fewest words in a phrase"
+        threshold = kept.slider(label, 1, _HIGHEST_THRESHOLD, "threshold", THRESHOLD)
     return student, list({run.name: run for run in (teacher, student, others[rival])}.values()), threshold
 
 
 def counts(view: LabelledTree, student: Run, threshold: int) -> None:
-    own, lengths = (view.spans[:, 1] - view.spans[:, 0])[:-1], student.table(PHRASE_LENGTHS)
+    sizes, lengths = (view.spans[:, 1] - view.spans[:, 0])[:-1], student.table(PHRASE_LENGTHS)
     data = literal(" and ".join(student.info.data))
     left, right = st.columns(2, gap="large")
     left.write(
-        f"**{(own >= threshold).sum():,} of this text's {len(own):,} phrases stay.** So does the whole."
+        f"**{(sizes >= threshold).sum():,} of this text's {len(sizes):,} phrases stay.** So does the whole."
     )
     left.write(
         f"**{kept_count(lengths, threshold):,} of {kept_count(lengths, 1):,} phrases stay** in the "
@@ -89,6 +89,28 @@ def in_sentence(view: LabelledTree, example: Example, runs: list[Run], threshold
     )
 
 
+def show_soft_labels(runs: list[Run], example: Example) -> None:
+    """For a lesson: a table, which a phone can show, of the phrases that a student would learn from."""
+    places, shares = soft_labels(runs, example)
+    cells = shares.map(lambda share: f"{palette.sign(POLARITIES[lean(share) + 1])} {share:.0%}")
+    table = cells.set_axis([literal(shortened(phrase)) for phrase in places.phrase]).head(_ROWS)
+    st.table(table.rename(columns=literal))
+    st.caption(literal(f"How likely each model finds it that the phrase is positive. {charts.source(*runs)}"))
+
+
+def soft_labels(runs: list[Run], example: Example) -> Opinions:
+    """At the threshold of the student among the runs. The whole text comes first."""
+    for run in runs:
+        if not run.has_task(SentenceSentiment.name, NodeSentiment.name):
+            raise AbsaError(f"{run.name} does not judge whole phrases, so it has no soft labels.")
+    if len(example.words) > LONGEST:
+        raise AbsaError(f"Soft labels are shown for a text of up to {LONGEST} words.")
+    students = [run for run in runs if run.has_table(PHRASE_LENGTHS)]
+    threshold = students[0].info.settings.get("threshold", THRESHOLD) if students else THRESHOLD
+    (parsed,) = with_trees([example])
+    return _opinions(runs, [parsed], [kept_nodes(parsed, threshold)[::-1]])
+
+
 def over_corpus(runs: list[Run], threshold: int) -> None:
     st.subheader("Over a corpus")
     left, right = st.columns(2, vertical_alignment="bottom")
@@ -96,7 +118,9 @@ def over_corpus(runs: list[Run], threshold: int) -> None:
         corpus = controls.corpus_picker(key="phrase_data", prefer=runs[1].info.data)
     if not controls.is_fetched(corpus):
         return
-    if right.toggle("Find the widest disagreements", key="disputes", **IN_URL):
+    with right:
+        is_wanted = kept.toggle("Find the widest disagreements", "disputes")
+    if is_wanted:
         _disputes(corpus, runs, threshold)
     if not classroom.is_on():
         _export(corpus, runs[0], threshold)
@@ -114,8 +138,8 @@ def _disputes(corpus: Corpus, runs: list[Run], threshold: int) -> None:
 
     def open_sentence(mark: list[int]) -> None:
         place = places.loc[int(mark[0])]
-        st.session_state["text"] = place.sentence
-        remember("node", f"{place.start}:{place.end}")
+        brackets.choose_tree(next(sentence for sentence in sentences if sentence.text == place.sentence))
+        nodes.pick_phrase(place.start, place.end)
 
     source = charts.source(*runs, data=f"{len(sentences)} {split} sentences of {corpus.name}")
     charts.show(
@@ -124,6 +148,7 @@ def _disputes(corpus: Corpus, runs: list[Run], threshold: int) -> None:
         "disagreements",
         f"One phrase a sentence. Click a mark to draw its tree at the top of the page. {source}",
         open_sentence,
+        nodes.PANEL,
     )
 
 
@@ -136,7 +161,8 @@ def _export(corpus: Corpus, teacher: Run, threshold: int) -> None:
         return write_bytes(map(for_export, distil(model, sentences_to_teach(corpus), threshold)), format)[0]
 
     with st.container(horizontal=True, vertical_alignment="center"):
-        st.write("Export the soft-labelled phrases of its training sentences, at this threshold:")
+        part = "training sentences" if "train" in corpus.splits and not corpus.single_file else "sentences"
+        st.write(f"Export the soft-labelled phrases of its {part}, at this threshold:")
         for format in ("jsonl", "csv"):
             st.download_button(
                 WRITERS[format].title,

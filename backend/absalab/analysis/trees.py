@@ -4,6 +4,7 @@ from typing import NamedTuple
 
 import numpy as np
 import pandas as pd
+from numpy.typing import ArrayLike
 
 from absalab.data.example import POLARITIES, Example
 from absalab.tasks.nodes import polarity_masses
@@ -15,27 +16,43 @@ _QUOTED = 60  # characters
 
 class Flip(NamedTuple):
     node: int
-    overturned: int  # its child of the opposite polarity
-    by: int  # its other child
+    overturned: (
+        int  # of the opposite polarity: its child, or a phrase lower down with only neutral ones between
+    )
+    by: int  # its child that does not hold that phrase
 
 
 def polarities(view: LabelledTree) -> np.ndarray:
     """-1, 0 or 1 for each node, by which way its two-class soft label leans from 0.5."""
     negative, _, positive = polarity_masses(view.probabilities).T
-    lean = (positive - negative) / 2
-    return np.sign(lean).astype(int) * (abs(lean) >= LEAST_LEAN)
+    return lean(0.5 + (positive - negative) / 2)
+
+
+def lean(positive_shares: ArrayLike) -> np.ndarray:
+    """-1, 0 or 1 for each soft label."""
+    distances = np.asarray(positive_shares) - 0.5
+    return np.sign(distances).astype(int) * (abs(distances) >= LEAST_LEAN)
 
 
 def flips(view: LabelledTree) -> list[Flip]:
-    """From the root down."""
-    signs = polarities(view)
-    return [
-        Flip(node, child, other)
-        for node, (left, right) in reversed(list(enumerate(view.children.tolist())))
-        if left >= 0
-        for child, other in ((left, right), (right, left))
-        if signs[node] * signs[child] < 0
-    ]
+    """From the root down. A neutral phrase passes on the polarities below it, so "bad" can still flip."""
+    signs = polarities(view).tolist()
+    # For each node, by sign: the nearest polar phrase at or under it, as (levels down, node).
+    nearest: list[dict[int, tuple[int, int]]] = []
+    found = []
+    for node, (left, right) in enumerate(view.children.tolist()):
+        below: dict[int, tuple[int, int, int]] = {}  # the same, with the child that does not hold it
+        for child, other in ((left, right), (right, left)) if left >= 0 else ():
+            for sign, (levels, phrase) in nearest[child].items():
+                if sign not in below or levels + 1 < below[sign][0]:
+                    below[sign] = (levels + 1, phrase, other)
+        if signs[node]:
+            nearest.append({signs[node]: (0, node)})
+            if -signs[node] in below:
+                found.append(Flip(node, *below[-signs[node]][1:]))
+        else:
+            nearest.append({sign: (levels, phrase) for sign, (levels, phrase, _) in below.items()})
+    return found[::-1]
 
 
 def unfolded(view: LabelledTree, top: int, columns: int) -> list[int]:
