@@ -1,12 +1,16 @@
 import streamlit as st
 
+from absalab.tasks.base import Target
+from absalab.tasks.tagging import Tagging
 from absalab.views.layers import Branches, Transitions
-from absalab_ui import controls
+from absalab_ui import controls, state
 from absalab_ui.layers import sections
 from absalab_ui.markup import literal
 
 st.title("Layers")
-st.write("P-SUM and H-SUM answer from the encoder's top four layers. Find a sentence where they disagree.")
+st.write(
+    "P-SUM and H-SUM answer from the encoder's top four layers. Find a sentence on which those disagree."
+)
 
 box, first, second = st.columns([2, 1, 1])
 with first:
@@ -17,6 +21,7 @@ with first:
         prefer=lambda run: (not controls.offers(Transitions)(run), "fresh_layers" in run.info.settings),
     )
 with second:
+    state.recall("layers_beside", on=run.info.tasks)  # only a run of the same task can stand beside
     other = controls.optional_run_picker(
         "Beside",
         "layers_beside",
@@ -25,15 +30,17 @@ with second:
 with box:
     example = controls.sentence_box()
 controls.show_cautions(run, example)
-focus = controls.aspect_picker(example)
+finds_terms = run.has_task(Tagging.name)
+focus = Target(0, len(example.words)) if finds_terms else controls.pick_aspect(example)
 
 runs = [run, other] if other and other.name != run.name else [run]
 for side, one in enumerate(runs, start=1):
     st.markdown(f"**{literal(one.name)}** · {literal(one.headline())}")
-    sections.show_branches(one, example, focus, f"branches-{side}")
+    if focus:
+        sections.show_branches(one, example, focus, f"branches-{side}")
 
 st.subheader("What each layer knows")
-st.write("A linear probe is fitted on each trained layer. The paper expects the top four to do best.")
+st.write("A linear probe is fitted on each trained layer. In the paper, the top four of twelve do best.")
 sections.show_probe(runs)
 
 st.subheader("Epoch by epoch")
@@ -41,4 +48,4 @@ st.write("The paper finds that over 30 epochs dev loss rises while the dev score
 sections.show_curves(runs)
 
 st.subheader("The CRF's transitions")
-sections.show_transitions(run, example, focus)
+sections.show_transitions(run, example)

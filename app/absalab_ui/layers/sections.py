@@ -31,6 +31,9 @@ def show_branches(run: Run, example: Example, focus: Target, key: str) -> None:
     show_view(view, example, key, charts.source(run))
     with st.expander("The formula, with these numbers"):
         st.latex(_WIRING[view.wiring].format(top=view.layers[0], above=view.layers[0] + 1))
+        if view.wiring == "top":
+            st.write("This model has one branch: its classifier reads the top layer alone.")
+            return
         if view.per_word:
             st.write(
                 "One classifier scores each word's tags in every branch, and the CRF turns those into "
@@ -48,17 +51,16 @@ def show_branches(run: Run, example: Example, focus: Target, key: str) -> None:
         )
 
 
-def show_probe(runs: Sequence[Run]) -> None:
+def show_probe(runs: Sequence[Run], key: str = "probe") -> None:
     probed = [run for run in runs if run.has_table(PROBE)]
     for run in runs:
         if run not in probed:
             st.info(literal(f"{run.name} has no probe, which needs a finished run with dev sentences."))
     if probed:
         table = pd.concat(with_intervals(run.table(PROBE)).assign(run=run.name) for run in probed)
-        note = (
-            f"Bars are 95% intervals on {table.dev_targets.iloc[0]} dev aspects. " if "low" in table else ""
-        )
-        charts.show(probe_figure(table, _metric(probed[0])), table, "probe", note + charts.source(*probed))
+        sizes = " and ".join(map(str, table.dev_targets.unique()))
+        note = f"Bars are 95% intervals on {sizes} dev aspects. " if "low" in table else ""
+        charts.show(probe_figure(table, _metric(probed[0])), table, key, note + charts.source(*probed))
 
 
 def show_curves(runs: Sequence[Run]) -> None:
@@ -70,18 +72,19 @@ def show_curves(runs: Sequence[Run]) -> None:
                 curves_figure(table, measure, title), table, f"epochs-{measure}", charts.source(*runs)
             )
     for run in runs:
-        if not (own := table[table.run == run.name].dropna()).empty:
-            lowest, best = own.epoch[own.dev_loss.idxmin()], own.epoch[own.dev_score.idxmax()]
+        epochs = run.table("epochs").dropna()
+        if not epochs.empty:
+            lowest, best = epochs.epoch[epochs.dev_loss.idxmin()], epochs.epoch[epochs.dev_score.idxmax()]
             st.markdown(
-                f"**{literal(run.name)}**: dev loss is lowest at epoch {lowest} of {own.epoch.max()}, "
-                f"and dev {_metric(run)} first peaks at epoch {best}."
+                f"**{literal(run.name)}**: dev loss is lowest at epoch {lowest} of {epochs.epoch.max()}, "
+                f"and dev {_metric(run)} is highest at epoch {best}."
             )
     if table.epoch.max() < _PAPER_EPOCHS:
         label = f"Train with epochs={_PAPER_EPOCHS} to see the whole curve"
         st.page_link(controls.page("train"), label=label, icon=":material/model_training:")
 
 
-def show_transitions(run: Run, example: Example, focus: Target) -> None:
+def show_transitions(run: Run, example: Example) -> None:
     """Of the chosen run if it has a CRF, and else of another."""
     figure, text = st.columns(2, gap="large")
     with text:
@@ -93,7 +96,8 @@ def show_transitions(run: Run, example: Example, focus: Target) -> None:
         )
         st.html(with_aspects(caches.predictor(run).annotate([example])[0], aside="The best path's terms"))
     with figure:
-        show_view(_view(run, example, focus, Transitions), example, "transitions", charts.source(run))
+        transitions = _view(run, example, Target(0, len(example.words)), Transitions)
+        show_view(transitions, example, "transitions", charts.source(run))
 
 
 def _view(run: Run, example: Example, focus: Target, kind: type[Wanted]) -> Wanted:

@@ -14,8 +14,10 @@ from absalab_ui import charts, palette
 from absalab_ui.renderers.base import render, word_axis
 from absalab_ui.renderers.words import SHADES
 
-_LAYER, _SUM, _ADDED, _CLASSIFIER = 0.6, 1.6, 2.6, 4.2  # the diagram's columns
-_BOX = 0.5, 0.24  # half the width and half the height
+# The diagram's columns and boxes. Its labels are short, since a phone gives it 150 pixels.
+_LAYER, _SUM, _ADDED, _CLASSIFIER, _END = 0.5, 1.6, 2.7, 3.95, 4.75
+_BOX = 0.45, 0.24  # half the width and half the height
+_CLASSIFIER_REACH = 0.35
 
 
 def probability_bar(label: str, rows: Iterable[object], shares: Iterable[float]) -> go.Bar:
@@ -46,7 +48,7 @@ def branch_rows(view: Branches) -> tuple[list[str], np.ndarray]:
 def branches_figure(view: Branches, example: Example) -> go.Figure:
     """The wiring on the left; level with each branch, on the right, what it says."""
     names, probabilities = branch_rows(view)
-    figure = make_subplots(1, 2, shared_yaxes=True, column_widths=[0.45, 0.55], horizontal_spacing=0.01)
+    figure = make_subplots(1, 2, shared_yaxes=True, column_widths=[0.48, 0.52], horizontal_spacing=0.01)
     if view.per_word:
         cells = go.Heatmap(
             x=list(view.words),
@@ -65,15 +67,22 @@ def branches_figure(view: Branches, example: Example) -> go.Figure:
             figure.add_trace(
                 probability_bar(label, range(len(names)), shares).update(width=2 * _BOX[1]), 1, 2
             )
-        figure.update_xaxes(tickformat=".0%", range=[0, 1], col=2)
+        figure.update_xaxes(tickformat=".0%", range=[0, 1], dtick=0.5, tickangle=0, col=2)
     figure.add_scatter(x=[], y=[], showlegend=False, row=1, col=1)  # axes are only drawn under a trace
     figure.layout.shapes, figure.layout.annotations = _wiring(view)
-    figure.update_xaxes(visible=False, range=[0, _CLASSIFIER + 1.1], col=1)
+    figure.update_xaxes(visible=False, range=[0, _END], col=1)
     figure.update_yaxes(visible=False, range=[len(names) - 0.5, -0.5])
     return figure.update_layout(
         barmode="stack",
-        height=100 + 64 * len(names),
-        legend={"orientation": "h", "x": 0.46, "y": 1, "yanchor": "bottom", "traceorder": "normal"},
+        height=100 + 64 * max(len(names), 1.5),
+        legend={
+            "orientation": "h",
+            "x": 1,
+            "xanchor": "right",
+            "y": 1,
+            "yanchor": "bottom",
+            "traceorder": "normal",
+        },
         uniformtext={"minsize": 12, "mode": "hide"},
     )
 
@@ -87,34 +96,39 @@ def _wiring(view: Branches) -> tuple[list[dict[str, Any]], list[dict[str, Any]]]
     def write(x: float, y: float, text: str, **style: Any) -> None:
         notes.append({"x": x, "y": y, "text": text, "showarrow": False, **style})
 
-    def box(x: float, y: float, text: str, colour: str, reach: float = wide) -> None:
-        corners = {"x0": x - reach, "x1": x + reach, "y0": y - tall, "y1": y + tall}
+    def outline(x: float, y: float, colour: str, reach: float, rise: float) -> None:
+        corners = {"x0": x - reach, "x1": x + reach, "y0": y - rise, "y1": y + rise}
         shapes.append({**corners, "fillcolor": palette.translucent(colour, 0.18), "line": {"color": colour}})
+
+    def box(x: float, y: float, text: str, colour: str) -> None:
+        outline(x, y, colour, wide, tall)
         write(x, y, text)
 
     def arrow(start: tuple[float, float], end: tuple[float, float], colour: str = palette.MUTED) -> None:
         tail = {"ax": start[0], "ay": start[1], "axref": "x", "ayref": "y"}
         write(end[0], end[1], "", showarrow=True, arrowhead=2, arrowwidth=1.5, arrowcolor=colour, **tail)
 
+    middle, entrance = (len(view.layers) - 1) / 2, _CLASSIFIER - _CLASSIFIER_REACH
+    outline(_CLASSIFIER, middle, palette.MUTED, _CLASSIFIER_REACH, middle + 0.4)  # all branches share it
+    write(_CLASSIFIER, middle, "classifier", textangle=-90)
     for row, layer in enumerate(view.layers):
-        box(_LAYER, row, f"layer {layer}", palette.MUTED)
-        box(_CLASSIFIER, row, "classifier", palette.MUTED, 0.6)
-        arrow((_CLASSIFIER + 0.6, row), (_CLASSIFIER + 1.05, row))
+        box(_LAYER, row, f"L{layer}", palette.MUTED)
+        arrow((_CLASSIFIER + _CLASSIFIER_REACH, row), (_END - 0.02, row))
         if view.wiring == "top":
-            arrow((_LAYER + wide, row), (_CLASSIFIER - 0.6, row))
+            arrow((_LAYER + wide, row), (entrance, row))
             return shapes, notes
         box(_ADDED, row, f"T{row + 1}", palette.ACCENT)
-        arrow((_ADDED + wide, row), (_CLASSIFIER - 0.6, row))
+        arrow((_ADDED + wide, row), (entrance, row))
         if row:
             arrow((_LAYER, row - tall), (_LAYER, row - 1 + tall))
         if row and view.wiring == "hierarchical":
-            arrow((_LAYER + wide, row), (_SUM - 0.13, row))
+            arrow((_LAYER + wide, row), (_SUM - 0.2, row))
             arrow((_ADDED, row - 1 + tall), (_SUM + 0.07, row - 0.14), palette.ACCENT)
-            write(_SUM, row, "<b>+</b>", font={"size": 22})
-            arrow((_SUM + 0.13, row), (_ADDED - wide, row))
+            write(_SUM, row, "<b>+</b>", font={"size": 20})
+            arrow((_SUM + 0.2, row), (_ADDED - wide, row))
         else:
             arrow((_LAYER + wide, row), (_ADDED - wide, row))
-    write(_CLASSIFIER + 1, len(view.layers), "<b>the answer</b>, from the mean logits", xanchor="right")
+    write(_END - 0.1, len(view.layers), "<b>the answer</b>", xanchor="right")
     return shapes, notes
 
 
@@ -156,7 +170,10 @@ def transitions_figure(table: pd.DataFrame) -> go.Figure:
 
 @render.register
 def _branches(view: Branches, example: Example, key: str, caption: str) -> None:
-    charts.show(branches_figure(view, example), branches_table(view, example), key, caption)
+    legend = "L is a layer of the encoder"
+    if view.wiring != "top":
+        legend += ", and T an added one. The answer comes from the branches' mean logits"
+    charts.show(branches_figure(view, example), branches_table(view, example), key, f"{legend}. {caption}")
 
 
 @render.register
