@@ -11,22 +11,20 @@ from absalab_ui import palette
 from absalab_ui.markup import for_chart
 
 LOSS_NAMES = {"ce": "CE", "weighted": "weighted CE", "focal": "focal", "ghm": "GHM"}
+WHAT_IF = "what if"  # begins the name of whatever a run was not trained with
 _POSITION_PATTERNS = {"B": "/", "I": "-", "E": "\\", "S": ""}
 _FLOOR = 0.4  # where the log axis starts, so that a count of 1 has a height
-_G_AXIS = {"title": {"text": "gradient norm g = 1 − p"}, "range": [0, 1], "dtick": 0.1}
+_G_AXIS = {"title": {"text": "gradient norm g = 1 − p"}, "range": [0, 1], "dtick": 0.2}
 _LOG_AXIS = {"type": "log", "dtick": 1}
-_UNDIMMED = {"marker": {"opacity": 1}}
 _HISTOGRAM_LAYOUT = {
     "barmode": "stack",
     "hovermode": "x unified",
-    "height": 400,
-    "margin": {"t": 70, "b": 10, "l": 10, "r": 10},
-    "legend": {"orientation": "h", "traceorder": "normal", "x": 0, "y": 1.09, "yanchor": "bottom"},
-    "legend2": {"orientation": "h", "x": 0, "y": 1, "yanchor": "bottom"},
+    "margin": {"t": 30, "b": 10, "l": 0, "r": 0},
+    "legend": {"orientation": "h", "traceorder": "normal", "x": 0, "y": 1.01, "yanchor": "bottom"},
     "xaxis": _G_AXIS,
     "yaxis2": {
         **_LOG_AXIS,
-        "title": {"text": "weight (log scale)"},
+        "title": {"text": "weight (log scale)", "standoff": 6},
         "range": [-2.2, 2.4],
         "overlaying": "y",
         "side": "right",
@@ -39,7 +37,9 @@ def bin_name(bin: int, bins: int) -> str:
     return f"{bin / bins:.3g}–{(bin + 1) / bins:.3g}"
 
 
-def histogram(counts: pd.DataFrame, weights: Mapping[str, pd.Series], bins: int, units: str) -> go.Figure:
+def histogram(
+    counts: pd.DataFrame, weights: Mapping[str, pd.Series], bins: int, units: str, height: int = 400
+) -> go.Figure:
     """`counts` has a row a bin and a column a label; each of `weights` is a curve over the bins."""
     counts = counts.reindex(range(bins), fill_value=0)
     centres = (np.arange(bins) + 0.5) / bins
@@ -55,7 +55,6 @@ def histogram(counts: pd.DataFrame, weights: Mapping[str, pd.Series], bins: int,
                 "color": palette.colour(label),
                 "pattern": {"shape": _pattern(label), "solidity": 0.15, "fillmode": "overlay"},
             },
-            "unselected": _UNDIMMED,
             "customdata": [[bin, count] for bin, count in counts[label].items()],
             "hovertemplate": "%{customdata[1]:,}",
         }
@@ -68,40 +67,57 @@ def histogram(counts: pd.DataFrame, weights: Mapping[str, pd.Series], bins: int,
             "x": centres,
             "y": curve.reindex(range(bins)).to_numpy(),
             "yaxis": "y2",
-            "legend": "legend2",
             "mode": "lines+markers",
             "connectgaps": True,
-            "line": {"color": palette.ACCENT if "GHM" in name else palette.RIVAL, "dash": dash, "width": 3},
+            "line": _curve_style(name),
             "marker": {"size": 9, "line": {"width": 1, "color": "white"}},
-            "unselected": _UNDIMMED,
             "customdata": [[bin] for bin in range(bins)],
             "hovertemplate": "%{y:.3g}",
         }
-        for (name, curve), dash in zip(weights.items(), palette.DASHES, strict=False)
+        for name, curve in weights.items()
     ]
     decades = np.ceil(np.log10(max(counts.to_numpy().sum(), 10)) * 2) / 2  # steady as the slider moves
     count_axis = {
         **_LOG_AXIS,
-        "title": {"text": f"{units} (log scale)"},
+        "title": {"text": f"{units} (log scale)", "standoff": 6},
+        "tickformat": "~s",
         "range": [np.log10(_FLOOR), decades],
     }
     # Validation is most of a figure's cost, and the slider waits. A test validates it instead.
-    return go.Figure(bars + curves, {**_HISTOGRAM_LAYOUT, "yaxis": count_axis}, _validate=False)
+    return go.Figure(
+        bars + curves, {**_HISTOGRAM_LAYOUT, "yaxis": count_axis, "height": height}, _validate=False
+    )
+
+
+def _curve_style(name: str) -> dict[str, object]:
+    colour = palette.ACCENT if "GHM" in name else palette.RIVAL
+    return {"color": colour, "dash": "dot" if name.startswith(WHAT_IF) else "solid", "width": 3}
 
 
 def _pattern(label: str) -> str:
     return _POSITION_PATTERNS[label[0]] if label[1:2] == "-" else palette.pattern(label)
 
 
-def shares(table: pd.DataFrame, names: Sequence[str], title: str) -> go.Figure:
-    """A group of bars for each row of `table`, one a loss. A click gives the row's index."""
+def shares(table: pd.DataFrame, names: Sequence[str], title: str, trained_with: str) -> go.Figure:
+    """For each row of `table`, a solid bar for `trained`, and a pale one for each loss among its columns.
+
+    A click gives the row's index.
+    """
+    looks: dict[str, tuple[str, dict[str, object]]] = {
+        "trained": ("as trained", {"color": palette.LOSSES[trained_with]})
+    }
+    for loss, shape in zip(LOSSES, palette.PATTERNS[1:], strict=True):
+        if loss in table:
+            pattern = {"shape": shape, "fgcolor": palette.LOSSES[loss], "fillmode": "overlay"}
+            marker = {"color": palette.translucent(palette.LOSSES[loss], 0.3), "pattern": pattern}
+            looks[loss] = (f"{WHAT_IF}: {LOSS_NAMES[loss]}", marker)
     figure = go.Figure()
-    for loss, shape in zip(LOSSES, palette.PATTERNS, strict=False):
+    for column, (name, marker) in looks.items():
         figure.add_bar(
-            name=LOSS_NAMES[loss],
+            name=name,
             x=[for_chart(name) for name in names],
-            y=table[loss],
-            marker={"color": palette.LOSSES[loss], "pattern": {"shape": shape, "fillmode": "overlay"}},
+            y=table[column],
+            marker=marker,
             customdata=[[index] for index in table.index],
             hovertemplate="%{y:.1%}",
         )
@@ -136,22 +152,22 @@ def planted(counts: pd.DataFrame, bins: int) -> go.Figure:
 def trajectories(visits: pd.DataFrame) -> go.Figure:
     """One target's `g` by `step`, a line for each `run`."""
     figure = go.Figure()
-    for (run, own), colour, dash in zip(
+    for (run, line), colour, dash in zip(
         visits.groupby("run", sort=False), palette.SERIES, palette.DASHES, strict=False
     ):
         figure.add_scatter(
-            name=run,
-            x=own.step,
-            y=own.g,
+            name=for_chart(run),
+            x=line.step,
+            y=line.g,
             mode="lines+markers",
             line={"color": colour, "dash": dash},
-            customdata=own[["predicted"]],
+            customdata=line[["predicted"]],
             hovertemplate="g = %{y:.3f}, predicted %{customdata[0]}",
         )
     return figure.update_layout(
         hovermode="x unified",
         showlegend=True,
-        height=320,
+        height=220,
         xaxis_title="step",
         yaxis={"title": "g", "range": [-0.03, 1.03]},
     )

@@ -11,112 +11,121 @@ from absalab.tasks.tagging import Tagging
 from absalab_ui import charts, palette
 from absalab_ui.gradients import figures
 from absalab_ui.gradients.recording import Recording
+from absalab_ui.gradients.selection import PANEL, choose_in_chart
 from absalab_ui.markup import literal
-from absalab_ui.state import remember
+
+NO_BIN = -1  # chosen in this histogram, though one can be
 
 
-def show_histogram(recording: Recording, side: str, chosen_bin: int | None, every_tag: bool) -> None:
+def show_histogram(
+    recording: Recording, side: str, chosen_bin: int | None, every_tag: bool, height: int = 400
+) -> None:
     """With no `chosen_bin`, none can be chosen either."""
-    cells, bins, settings = _grouped(recording, every_tag), recording.bins, recording.run.info.settings
+    cells, bins = _grouped(recording, every_tag), recording.bins
     counts = _counts(cells, "label")
     means = gradients.mean_weights(cells, "bin")
     weights = {}
-    if (settings["loss"], settings["bins"]) != ("ghm", bins):
-        weights[f"GHM would weigh (M = {bins})"] = means.ghm_weight
-    if settings["loss"] != "ce":
-        weights = {f"{figures.LOSS_NAMES[settings['loss']]} weight used": means.weight, **weights}
-    figure = figures.histogram(counts, weights, bins, recording.units)
-    if chosen_bin is not None:
-        box = {"x0": chosen_bin / bins, "x1": (chosen_bin + 1) / bins, "y0": 0, "y1": 1, "yref": "paper"}
-        figure.add_shape(type="rect", line={"color": palette.MUTED, "dash": "dot"}, **box)
+    if "ce" in recording.what_ifs:
+        loss = recording.run.info.settings["loss"]
+        weights["weight" if loss == "ce" else f"{figures.LOSS_NAMES[loss]} weight used"] = means.weight
+    if "ghm" in recording.what_ifs:
+        weights[f"{figures.WHAT_IF}: GHM, M = {bins}"] = means.ghm_weight
+    figure = figures.histogram(counts, weights, bins, recording.units, height)
     table = counts.assign(**weights).reset_index()
     caption = f"A bar's height is its count; its colours are in proportion. {_caption(recording)}"
-    on_click = None if chosen_bin is None else lambda mark: _open(side, bin=mark[0])
-    charts.show(figure, table, f"histogram-{side}", caption, on_click)
-
-
-def show_shares(recording: Recording, side: str, every_tag: bool, side_by_side: bool) -> None:
-    cells = _grouped(recording, every_tag)
-    by_bin, by_label = gradients.shares(cells, "bin"), gradients.shares(cells, "label")
-    commonest = by_label["count"].idxmax()
-    st.markdown(
-        f"**{literal(commonest)}** is {by_label['count'][commonest]:.0%} of these {recording.units}. It gets "
-        + ", ".join(
-            f"**{by_label[loss][commonest]:.0%}** under {figures.LOSS_NAMES[loss]}"
-            for loss in gradients.LOSSES
-        )
-        + "."
+    if chosen_bin is None:
+        charts.show(figure, table, f"histogram-{side}", caption)
+        return
+    if chosen_bin != NO_BIN:
+        box = {"x0": chosen_bin / bins, "x1": (chosen_bin + 1) / bins, "y0": 0, "y1": 1, "yref": "paper"}
+        figure.add_shape(type="rect", line={"color": palette.MUTED, "dash": "dot"}, **box)
+    charts.show(
+        figure, table, f"histogram-{side}", caption, lambda mark: choose_in_chart(side, bins, mark[0]), PANEL
     )
-    left, right = st.columns(2) if side_by_side else (st.container(), st.container())
-    with left:
-        figure = figures.shares(
-            by_bin, [figures.bin_name(bin, recording.bins) for bin in by_bin.index], "bin of g"
-        )
-        charts.show(
-            figure,
-            by_bin.reset_index(),
-            f"bin-shares-{side}",
-            _caption(recording),
-            lambda m: _open(side, bin=m[0]),
-        )
-    with right:
-        figure = figures.shares(by_label, by_label.index, "gold label")
-        charts.show(
-            figure,
-            by_label.reset_index(),
-            f"label-shares-{side}",
-            _caption(recording),
-            lambda mark: _open(side, label=mark[0]),
-        )
+
+
+def show_shares(recording: Recording, side: str, every_tag: bool) -> None:
+    cells, bins = _grouped(recording, every_tag), recording.bins
+    by_bin, by_label = gradients.shares(cells, "bin"), gradients.shares(cells, "label")
+    commonest = by_label.loc[by_label["count"].idxmax()]
+    st.markdown(
+        f"**{literal(commonest.name)}** is {commonest['count']:.0%} of these {recording.units}. "
+        + _shares_in_words(recording, commonest, "It")
+    )
+
+    def show(table: pd.DataFrame, names: list[str], title: str, key: str, on_click: Any) -> None:
+        table = table[["count", "trained", *recording.what_ifs]]
+        figure = figures.shares(table, names, title, recording.run.info.settings["loss"])
+        table = table.rename(columns={loss: f"{figures.WHAT_IF} {loss}" for loss in recording.what_ifs})
+        charts.show(figure, table.reset_index(), key, _caption(recording), on_click, PANEL)
+
+    show(
+        by_label,
+        list(by_label.index),
+        "gold label",
+        f"label-shares-{side}",
+        lambda mark: choose_in_chart(side, bins, label=mark[0]),
+    )
+    show(
+        by_bin,
+        [figures.bin_name(bin, bins) for bin in by_bin.index],
+        "bin of g",
+        f"bin-shares-{side}",
+        lambda mark: choose_in_chart(side, bins, mark[0]),
+    )
 
 
 def show_noise(recording: Recording, side: str) -> None:
-    cells = recording.cells.assign(kind=recording.cells.planted.map({False: "true", True: "planted"}))
+    cells = recording.cells.assign(kind=recording.cells.planted.map({False: "original", True: "planted"}))
     if not cells.planted.any():
-        st.caption("No planted labels in these steps.")
+        st.caption(literal(f"{recording.run.name} has no planted labels in these steps."))
         return
     counts = _counts(cells, "kind")
-    counts = counts.reindex(columns=["true", "planted"], fill_value=0).add_suffix(" labels")
+    counts = counts.reindex(columns=["original", "planted"], fill_value=0).add_suffix(" labels")
     weights, shares = gradients.mean_weights(cells, "kind"), gradients.shares(cells, "kind").loc["planted"]
     st.markdown(
         f"Planted labels are **{shares['count']:.1%}** of these {recording.units}. This run gave them a "
         f"mean weight of **{weights.weight['planted']:.2f}**, and the others "
-        f"{weights.weight.get('true', 0):.2f}. Of all gradient, they would get "
-        + ", ".join(f"**{shares[loss]:.0%}** under {figures.LOSS_NAMES[loss]}" for loss in gradients.LOSSES)
-        + "."
+        f"{weights.weight.get('original', 0):.2f}. {_shares_in_words(recording, shares, 'They')}"
     )
     charts.show(
         figures.planted(counts, recording.bins),
         counts.reset_index(),
         f"noise-{side}",
         _caption(recording),
-        lambda mark: _open(side, bin=mark[0], label="planted"),
+        lambda mark: choose_in_chart(side, recording.bins, mark[0], "planted"),
+        PANEL,
     )
 
 
 def show_formulas(recording: Recording, chosen_bin: int) -> None:
     settings, cells, gamma = recording.run.info.settings, recording.cells, recording.gamma
-    own = cells[cells.bin == chosen_bin]
-    if own.empty:
+    in_bin = cells[cells.bin == chosen_bin]
+    if in_bin.empty:
         st.caption("The chosen bin is empty in these steps.")
         return
-    own = own[own.step == own.step.iloc[-1]]
-    batch = cells[cells.step == own.step.iloc[0]]
-    size, weight = batch["count"].sum(), own.ghm_weight.iloc[0]
+    step = in_bin.step.iloc[-1]
+    in_bin, batch = in_bin[in_bin.step == step], cells[cells.step == step]
+    size, weight = batch["count"].sum(), in_bin.ghm_weight.iloc[0]
     divisor = recording.bins if settings["normalise"] == "all" else batch.bin.nunique()
-    g = (own.g * own["count"]).sum() / own["count"].sum()
+    g = (in_bin.g * in_bin["count"]).sum() / in_bin["count"].sum()
+    ce, focal, ghm = (
+        rf"\text{{{name} ({figures.WHAT_IF if loss in recording.what_ifs else 'as trained'})}}\quad"
+        for loss in gradients.LOSSES
+        for name in [figures.LOSS_NAMES[loss]]
+    )
     st.markdown(
-        f"At step {own.step.iloc[0]}, {own['count'].sum()} of the batch's N = {size} {recording.units} were "
+        f"At step {step}, {in_bin['count'].sum()} of the batch's N = {size} {recording.units} were "
         f"in the bin {figures.bin_name(chosen_bin, recording.bins)}, with a mean g of {g:.3g}. V is the "
         f"bin's running count (momentum {settings['momentum']}), and M counts {settings['normalise']} bins. "
         "The gradient on the gold logit is:"
     )
     st.latex(
         rf"""\begin{{aligned}}
-        \text{{CE}}\quad & g = 1 - p = {g:.3g} \\
-        \text{{focal}}\quad & g^\gamma (g - \gamma\, p \log p) = {gradients.focal_gradient(g, gamma):.3g}
+        {ce} & g = 1 - p = {g:.3g} \\
+        {focal} & g^\gamma (g - \gamma\, p \log p) = {gradients.focal_gradient(g, gamma):.3g}
             \qquad \gamma = {gamma:g} \\
-        \text{{GHM}}\quad & \frac{{N}}{{M V}}\, g
+        {ghm} & \frac{{N}}{{M V}}\, g
             = \frac{{{size}}}{{{divisor} \times {size / divisor / weight:.2f}}}\, g
             = {weight:.3g} \times {g:.3g} = {weight * g:.3g}
         \end{{aligned}}"""
@@ -126,6 +135,16 @@ def show_formulas(recording: Recording, chosen_bin: int) -> None:
 def tag_group(label: str) -> str:
     """B-POS and its like as their polarity."""
     return next((p for p in POLARITIES if label.endswith(f"-{p[:3].upper()}")), label)
+
+
+def _shares_in_words(recording: Recording, shares: pd.Series, subject: str) -> str:
+    what_ifs = ", ".join(
+        f"{shares[loss]:.0%} under {figures.LOSS_NAMES[loss]}" for loss in recording.what_ifs
+    )
+    return (
+        f"{subject} got **{shares.trained:.0%}** of the gradient, as trained. "
+        f"What if these same {recording.units} were weighted otherwise? {what_ifs}."
+    )
 
 
 def _counts(cells: pd.DataFrame, by: str) -> pd.DataFrame:
@@ -143,8 +162,3 @@ def _grouped(recording: Recording, every_tag: bool) -> pd.DataFrame:
 
 def _caption(recording: Recording) -> str:
     return f"Steps {recording.steps[0]}–{recording.steps[-1]}. {charts.source(recording.run)}"
-
-
-def _open(side: str, label: str = "", **choices: Any) -> None:
-    for key, value in {"side": side, "label": label, "word": None, **choices}.items():
-        remember(key, value)

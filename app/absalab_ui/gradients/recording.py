@@ -7,6 +7,7 @@ import pandas as pd
 import streamlit as st
 
 from absalab.analysis import gradients
+from absalab.analysis.weighting import is_uniform
 from absalab.data.corpora import SAMPLE, Corpus
 from absalab.data.example import Example
 from absalab.data.mapping import Mapping
@@ -41,13 +42,31 @@ class Recording:
     def units(self) -> str:
         return "categories" if self.task.unit == "category" else f"{self.task.unit}s"
 
+    @property
+    def what_ifs(self) -> list[str]:
+        """The losses that, at this M and gamma, are not the one that the run was trained with."""
+        settings = self.run.info.settings
+        if weighs_alike(self.run, self.task.name):
+            return ["focal", "ghm"]
+        as_trained = {
+            "ce": False,
+            "focal": settings.get("gamma") == self.gamma and not settings.get("balance"),
+            "ghm": settings["bins"] == self.bins,
+        }
+        return [loss for loss in gradients.LOSSES if not (loss == settings["loss"] and as_trained[loss])]
+
+    def known_targets(self) -> pd.Series:
+        """For each target, whether its sentence is on this machine."""
+        targets, _ = recorded(self.run, self.task.name)
+        return targets.example.isin(sentences(self.run).keys())
+
     def visits_in(self, bin: int) -> pd.DataFrame:
         """The visits that have a sentence to show, highest g first.
 
         Without the run's corpus they are the probe's, from the end of the nearest epoch.
         """
         targets, visits = recorded(self.run, self.task.name)
-        known = targets.example.isin(sentences(self.run).keys()).to_numpy()
+        known = self.known_targets().to_numpy()
         probed = targets.probe.to_numpy()
         if (known & ~probed).any():
             visits = visits.iloc[slice(*visits.step.searchsorted([self.steps.start, self.steps.stop]))]
@@ -64,6 +83,17 @@ class Recording:
 def recorded(run: Run, task: str) -> tuple[pd.DataFrame, pd.DataFrame]:
     """The targets and their visits."""
     return records.read_targets(run, task), records.read_visits(run, task)
+
+
+@st.cache_resource(max_entries=32, hash_funcs=caches.BY_IDENTITY, show_spinner=False)
+def weighs_alike(run: Run, task: str) -> bool:
+    return is_uniform(records.read_histograms(run, task))
+
+
+def trained_gamma(run: Run, task: str) -> float:
+    """The exponent of the focal loss that the run used, or 0."""
+    settings = run.info.settings
+    return settings["gamma"] if settings["loss"] == "focal" and not weighs_alike(run, task) else 0.0
 
 
 def corpora(run: Run) -> list[Corpus]:
@@ -98,4 +128,6 @@ def _sentences(run: Run, stamps: object) -> dict[int, Example]:
 def _reweighed(run: Run, task: str, bins: int, gamma: float) -> pd.DataFrame:
     settings = run.info.settings
     cells = records.read_histograms(run, task)
-    return gradients.reweigh(cells, bins, gamma, settings["momentum"], settings["normalise"])
+    return gradients.reweigh(
+        cells, bins, gamma, settings["momentum"], settings["normalise"], trained_gamma(run, task)
+    )

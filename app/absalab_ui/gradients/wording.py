@@ -13,6 +13,7 @@ from absalab.runs.run import Run
 from absalab_ui.markup import literal
 
 _HALVES = {False: "first", True: "second"}
+_METRICS = {"f1": "F1", "accuracy": "accuracy", "precision": "precision", "recall": "recall"}
 _QUOTED = 4  # words of each kind
 _ERRORS = {
     outcomes.MISSED: "missed terms",
@@ -25,6 +26,22 @@ _ERRORS = {
 class Side(NamedTuple):
     name: str  # as Markdown
     weighting: Weighting
+
+
+def summary(runs: Sequence[Run], shares: Sequence[pd.DataFrame]) -> str:
+    """The account in brief. `shares` has each run's `label_shares`."""
+    label = shares[0]["count"][True].idxmax()
+    percents = [round(100 * table.sent.get((True, label), 0)) for table in shares]
+    lead = f"In the second half of training, {literal(runs[0].name)} gave the label {literal(label)}"
+    if len(runs) == 1:
+        return f"{lead} **{percents[0]}%** of its gradient."
+    share = _compared(*percents, "more of its gradient than", "less of its gradient than", "as much as")
+    said = f"{lead} {share} {literal(runs[1].name)} did (**{percents[0]}%** against **{percents[1]}%**)."
+    for data, scores in list(_shared_scores(*runs).items())[:1]:
+        metric, (after, before) = next(iter(scores.items()))
+        score = _compared(round(after, 1), round(before, 1), "higher", "lower", "the same")
+        said += f" Its {metric} on {literal(data)} is {score} (**{after:.1f}** against **{before:.1f}**)."
+    return said
 
 
 def where_it_went(sides: Sequence[Side], units: str) -> str:
@@ -99,19 +116,12 @@ def who_looks_mislabelled(side: Side, other: Side | None, found: Gainers) -> str
 def stored_scores(run: Run, base: Run) -> str:
     """On each test set that both runs were scored on."""
     said = []
-    for data, scores in run.info.metrics.items():
-        before = base.info.metrics.get(data, {})
-        changes = [
-            f"{name} {100 * scores[metric]:.1f} against {100 * before[metric]:.1f}"
-            for metric in ("f1", "accuracy", "precision", "recall")
-            for name in [metric.replace("f1", "F1")]
-            if metric in scores and metric in before
-        ]
-        if data != "dev" and changes:
-            said.append(
-                f"On the test set of {literal(data)}, {literal(run.name)} against {literal(base.name)} has "
-                f"{_listed(changes)}."
-            )
+    for data, scores in _shared_scores(run, base).items():
+        after = _listed([f"{metric} {pair[0]:.1f}" for metric, pair in scores.items()])
+        before = _listed([f"{pair[1]:.1f}" for pair in scores.values()])
+        said.append(
+            f"On {literal(data)}, {literal(run.name)} has {after}, where {literal(base.name)} has {before}."
+        )
     return " ".join(said) or "The two runs were not scored on the same test set."
 
 
@@ -123,8 +133,8 @@ def error_counts(name: str, counts: pd.Series, base_name: str, base_counts: pd.S
         if counts[outcome] or base_counts[outcome]
     ]
     if not changes:
-        return "Neither run makes an error there."
-    return f"Compared with {base_name}, {name} has {_listed(changes)}."
+        return "neither run makes an error."
+    return f"{name} has {_listed(changes)}, compared with {base_name}."
 
 
 def size_of_gain(gain: Estimate, metric: str) -> str:
@@ -155,11 +165,30 @@ def caveat(first: RunInfo, second: RunInfo) -> str:
     return "The runs differ only in their loss. But this is one seed, and another would give other figures."
 
 
+def _shared_scores(run: Run, base: Run) -> dict[str, dict[str, tuple[float, float]]]:
+    """By test set and metric, the main one first: the two runs' scores, in points."""
+    shared = {}
+    for data, after in run.info.metrics.items():
+        before = base.info.metrics.get(data, {})
+        metrics = [metric for metric in _METRICS if metric in after and metric in before]
+        if data != "dev" and metrics:
+            shared[data] = {
+                _METRICS[metric]: (100 * after[metric], 100 * before[metric]) for metric in metrics
+            }
+    return shared
+
+
 def _led_by(gained: pd.DataFrame, forms: Mapping[int, str]) -> str:
     texts = gained.index.map(lambda row: forms.get(row, "").lower())
     received = gained.sent.groupby(texts).sum().drop("", errors="ignore")
     quoted = [f"“{literal(text[:30])}”" for text in received.nlargest(_QUOTED).index]
     return f" (most gradient went to {_listed(quoted)})" if quoted else ""
+
+
+def _compared(first: float, second: float, above: str, below: str, level: str) -> str:
+    if first == second:
+        return level
+    return above if first > second else below
 
 
 def _change(difference: int) -> str:

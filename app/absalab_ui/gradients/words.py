@@ -6,56 +6,77 @@ from typing import Any
 import pandas as pd
 import streamlit as st
 
-from absalab_ui import charts, controls, palette
+from absalab_ui import charts, controls, in_view, palette, state
 from absalab_ui.gradients import figures
 from absalab_ui.gradients.overview import tag_group
 from absalab_ui.gradients.recording import Recording, corpora, recorded, sentences
+from absalab_ui.gradients.selection import choose_bin
 from absalab_ui.markup import Mark, literal, marked
-from absalab_ui.state import recall, recall_number, remember
 
 _PLACE = ["example", "start", "end", "category", "probe"]
+_FOLLOWED = "followed-word"
 
 
 def show_bin(recording: Recording, bin: int, compared: Sequence[Recording]) -> None:
     labels, texts = recording.task.labels, sentences(recording.run)
-    visits = _with_label(recording.visits_in(bin), labels, wanted := recall("label"))
-    st.subheader(f"The {recording.units} with g in {figures.bin_name(bin, recording.bins)}")
+    owner = (recording.run.identity, recording.task.name)
+    wanted, followed = state.recall("label", on=owner), state.recall_number("word", -1, on=owner)
+    visits = _with_label(recording.visits_in(bin), labels, wanted)
+    st.subheader(f"The {recording.units} with g in {figures.bin_name(bin, recording.bins)}", anchor=False)
     with st.container(horizontal=True, vertical_alignment="center"):
-        st.caption(literal(f"{len(visits):,} from {recording.run.name}. Click one for its g over training."))
         for name, to in (("Easier bin", bin - 1), ("Harder bin", bin + 1)):
-            st.button(name, on_click=remember, args=("bin", to), disabled=not 0 <= to < recording.bins)
+            st.button(
+                name, on_click=choose_bin, args=(to, recording.bins), disabled=not 0 <= to < recording.bins
+            )
         if wanted:
             st.button(
-                literal(f"Only {wanted}"), icon=":material/close:", on_click=remember, args=("label", "")
+                literal(f"Only {wanted}"), icon=":material/close:", on_click=state.forget, args=["label"]
             )
-    if not all(corpus.available for corpus in corpora(recording.run)) or visits.probe.any():
-        st.caption(
-            "A run stores no text of its corpus, and that is not on this machine. Shown instead: "
-            "sentences of the model-written sample, which the run scored after each epoch "
-            "but did not train on."
-        )
-        controls.is_fetched(*corpora(recording.run))
-    if visits.empty:
-        return
+    hint = " Click one for its g over training." if len(visits) else ""
+    st.caption(literal(f"{len(visits):,} from {recording.run.name}.{hint} {_what_is_listed(recording)}"))
+    controls.is_fetched(*corpora(recording.run))
 
-    listing, detail = st.columns([3, 2], gap="large")
-    with listing, st.container(key="bin-words"):
-        shown = visits.iloc[list(controls.one_page_of(range(len(visits)), "bin", size=6))]
+    listing = st.container(key="bin-words")
+    list_name = (owner, bin, wanted, recording.steps)
+    shown = visits.iloc[list(controls.one_page_of(range(len(visits)), "bin", size=5, on=list_name))]
+    its_rows = shown.index[shown.target == followed]
+    with listing:
+        if its_rows.empty:  # the slider has moved it to another bin, or the list to another page
+            _show_target(recording, followed, compared, with_sentence=True)
         for visit in shown.itertuples():
             text = texts[visit.example].text
-            name = visit.category or text[visit.start : visit.end]
-            button, sentence = st.columns([1, 4], vertical_alignment="center")
+            button, sentence = st.columns([1, 2], vertical_alignment="center")
             button.button(
-                literal(name[:24]),
+                literal((visit.category or text[visit.start : visit.end])[:24]),
                 key=f"word {visit.Index}",
-                on_click=remember,
-                args=("word", visit.target),
+                type="primary" if visit.target == followed else "secondary",
+                on_click=_follow,
+                args=(visit.target,),
                 width="stretch",
             )
             mark = Mark(visit.start, visit.end, palette.colour(labels[visit.gold]), labels[visit.gold])
             sentence.html(marked(text, [mark], aside=_facts(visit, labels)))
-    with detail:
-        _show_target(recording, recall_number("word", shown.target.iloc[0]), compared)
+            if visit.Index in its_rows[:1]:
+                _show_target(recording, followed, compared, with_sentence=False)
+
+
+def _follow(target: int) -> None:
+    state.remember("word", target)
+    in_view.reveal(_FOLLOWED)
+
+
+def _what_is_listed(recording: Recording) -> str:
+    """Nothing needs saying where the list has all that the bar counts."""
+    targets, _ = recorded(recording.run, recording.task.name)
+    known = recording.known_targets()
+    if known[~targets.probe].any():
+        return "" if known[~targets.probe].all() else "Only those whose text is on this machine are listed."
+    lacking = "The sentences that it learnt from are not on this machine"
+    if targets.probe.all():
+        lacking = f"It recorded none of its training {recording.units} one by one"
+    if not known.any():
+        return f"{lacking}, so there are none to list."
+    return f"{lacking}, so these are from the model-written sample, which it scored after each epoch."
 
 
 def _with_label(visits: pd.DataFrame, labels: Sequence[str], wanted: str) -> pd.DataFrame:
@@ -74,20 +95,23 @@ def _facts(visit: Any, labels: Sequence[str]) -> str:
     return " · ".join(facts)
 
 
-def _show_target(recording: Recording, row: int, compared: Sequence[Recording]) -> None:
+def _show_target(recording: Recording, row: int, compared: Sequence[Recording], with_sentence: bool) -> None:
     targets, _ = recorded(recording.run, recording.task.name)
     texts = sentences(recording.run)
     if row not in targets.index or targets.example[row] not in texts:
         return
-    target, lines = targets.loc[row], []
-    for other in compared:
+    target, lines = targets.loc[row], {}
+    for other in (other for other in compared if other.task == recording.task):
         its_targets, its_visits = recorded(other.run, other.task.name)
         same = its_targets.index[(its_targets[_PLACE] == target[_PLACE]).all(axis=1)]
-        own = its_visits[its_visits.target.isin(same[:1])]
-        lines.append(own.assign(run=other.run.name, predicted=[other.task.labels[p] for p in own.predicted]))
-    table = pd.concat(lines)[["run", "step", "g", "predicted", "weight"]]
-    gold = recording.task.labels[target.gold]
-    st.html(marked(texts[target.example].text, [Mark(target.start, target.end, palette.colour(gold), gold)]))
-    charts.show(
-        figures.trajectories(table), table, "trajectory", charts.source(*(one.run for one in compared))
-    )
+        visits = its_visits[its_visits.target.isin([row] if other is recording else same[:1])]
+        predicted = [other.task.labels[label] for label in visits.predicted]
+        lines[other.run.name] = visits.assign(run=other.run.name, predicted=predicted)
+    table = pd.concat(lines.values())[["run", "step", "g", "predicted", "weight"]]
+    drawn = [other.run for other in compared if other.run.name in set(table.run)]
+    with st.container(key=_FOLLOWED, border=True):
+        if with_sentence:
+            gold = recording.task.labels[target.gold]
+            mark = Mark(target.start, target.end, palette.colour(gold), gold)
+            st.html(marked(texts[target.example].text, [mark], aside="You are following this one."))
+        charts.show(figures.trajectories(table), table, "trajectory", charts.source(*drawn))

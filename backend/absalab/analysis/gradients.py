@@ -15,6 +15,12 @@ def focal_gradient(g: np.ndarray, gamma: float) -> np.ndarray:
     return g**gamma * (g - gamma * xlogy(1 - g, 1 - g))
 
 
+def trained_gradient(rows: pd.DataFrame, gamma: float) -> pd.Series:
+    """The gradient on the gold logit under the recorded `weight`. `gamma` is 0 for any loss but focal."""
+    p = 1 - rows.g
+    return rows.weight * (rows.g - gamma * xlogy(p, p))  # focal loss's weight has a gradient too
+
+
 def coarse_bin(fine: pd.Series, bins: int) -> pd.Series:
     return fine * bins // FINE_BINS
 
@@ -32,16 +38,20 @@ def ghm_weights(cells: pd.DataFrame, bins: int, momentum: float, normalise: str)
     return counts.sum(1)[step] / (divisor * density[step, bin_of])
 
 
-def reweigh(cells: pd.DataFrame, bins: int, gamma: float, momentum: float, normalise: str) -> pd.DataFrame:
+def reweigh(
+    cells: pd.DataFrame, bins: int, gamma: float, momentum: float, normalise: str, trained_gamma: float = 0.0
+) -> pd.DataFrame:
     """The cells in `bins` bins, with GHM's weight, and a column for each loss: the gradient that it sends.
 
-    Each batch counts once, whatever its size, because the loss is a mean.
+    `trained` is the gradient that the run's own loss sent. Each batch counts once, whatever its size,
+    because the loss is a mean.
     """
     g, ghm_weight = cells.g.to_numpy(), ghm_weights(cells, bins, momentum, normalise)
     part = cells["count"] / cells.groupby("step")["count"].transform("sum")
     return cells.assign(
         bin=coarse_bin(cells.bin, bins),
         ghm_weight=ghm_weight,
+        trained=part * trained_gradient(cells, trained_gamma),
         ce=part * g,
         focal=part * focal_gradient(g, gamma),
         ghm=part * ghm_weight * g,
@@ -63,5 +73,5 @@ def mean_weights(cells: pd.DataFrame, by: str) -> pd.DataFrame:
 
 def shares(cells: pd.DataFrame, by: str) -> pd.DataFrame:
     """For each group, its share of the targets (`count`) and of each loss's gradient."""
-    sums = cells.groupby(by)[["count", *LOSSES]].sum()
+    sums = cells.groupby(by)[["count", "trained", *LOSSES]].sum()
     return (sums / sums.sum()).fillna(0.0)

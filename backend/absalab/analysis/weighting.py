@@ -8,8 +8,8 @@ from typing import NamedTuple
 
 import numpy as np
 import pandas as pd
-from scipy.special import xlogy
 
+from absalab.analysis.gradients import trained_gradient
 from absalab.analysis.suspects import evidence
 
 _SAME_TARGET = ["example", "start", "end", "category", "label"]
@@ -20,7 +20,7 @@ class Weighting(NamedTuple):
     """`sent` is a share of the gradient; `unweighted` is that share had every weight been 1."""
 
     is_uniform: bool  # every weight was 1, as under cross-entropy
-    by_label: pd.DataFrame  # `count`, `sent` and `unweighted` as shares, by `late` and `label`
+    by_label: pd.DataFrame  # as `label_shares` gives it
     targets: pd.DataFrame  # a row for each training target that was recorded in the second half
 
 
@@ -36,16 +36,9 @@ def weighting(
     cells: pd.DataFrame, targets: pd.DataFrame, visits: pd.DataFrame, labels: Sequence[str], gamma: float
 ) -> Weighting:
     """From a task's three tables of records. `gamma` is focal loss's exponent, and 0 for any other loss."""
-    is_uniform = bool((cells.weight == 1).all())
-    gamma = 0.0 if is_uniform else gamma  # a model may have a loss of its own, whatever the setting says
     middle = cells.step.max() // 2
     sizes = cells["count"].groupby(cells.step).sum()
     mean_weights = (cells.weight * cells["count"]).groupby(cells.step).sum() / sizes
-
-    amounts = _gradients(cells, sizes, gamma).assign(count=1).mul(cells["count"], axis=0)
-    keys = [(cells.step > middle).rename("late"), cells.gold.map(dict(enumerate(labels))).rename("label")]
-    by_label = amounts.groupby(keys).sum()
-    by_label = (by_label / by_label.groupby("late").transform("sum")).fillna(0.0)
 
     late = visits[(visits.step > middle) & ~targets.probe.to_numpy()[visits.target]]
     received = _gradients(late, sizes, gamma).groupby(late.target).sum()
@@ -56,7 +49,23 @@ def weighting(
         doubted=(judged.mean_g > 0.5) & judged.rival,
         weight=relative_weights,
     )
-    return Weighting(is_uniform, by_label, table.join((received / received.sum()).fillna(0.0), how="inner"))
+    table = table.join((received / received.sum()).fillna(0.0), how="inner")
+    return Weighting(is_uniform(cells), label_shares(cells, labels, gamma), table)
+
+
+def is_uniform(cells: pd.DataFrame) -> bool:
+    """A model may have a loss of its own, so the records are asked and not the run's `loss` setting."""
+    return bool((cells.weight == 1).all())
+
+
+def label_shares(cells: pd.DataFrame, labels: Sequence[str], gamma: float) -> pd.DataFrame:
+    """`count`, `sent` and `unweighted` as shares of each half of training, by `late` and `label`."""
+    sizes = cells["count"].groupby(cells.step).sum()
+    amounts = _gradients(cells, sizes, gamma).assign(count=1).mul(cells["count"], axis=0)
+    late = cells.step > cells.step.max() // 2
+    sums = amounts.groupby([late.rename("late"), cells.gold.rename("label")]).sum()
+    shares = (sums / sums.groupby("late").transform("sum")).fillna(0.0)
+    return shares.rename(dict(enumerate(labels)), level="label")
 
 
 def gainers(run: Weighting, other: Weighting | None = None) -> Gainers:
@@ -72,9 +81,8 @@ def gainers(run: Weighting, other: Weighting | None = None) -> Gainers:
 
 def _gradients(rows: pd.DataFrame, batch_sizes: pd.Series, gamma: float) -> pd.DataFrame:
     """On the gold logit of one target of each row, in a loss that is the batch's mean."""
-    p = 1 - rows.g
-    sent = rows.weight * (rows.g - gamma * xlogy(p, p))  # focal loss's weight has a gradient too
-    return pd.DataFrame({"sent": sent, "unweighted": rows.g}).div(rows.step.map(batch_sizes), axis=0)
+    amounts = pd.DataFrame({"sent": trained_gradient(rows, gamma), "unweighted": rows.g})
+    return amounts.div(rows.step.map(batch_sizes), axis=0)
 
 
 def _keys(targets: pd.DataFrame) -> pd.MultiIndex:

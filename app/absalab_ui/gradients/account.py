@@ -1,0 +1,152 @@
+"""The Gradients page's account of what a loss did with the gradient, and what came of it."""
+
+import pandas as pd
+import streamlit as st
+
+from absalab.analysis import outcomes
+from absalab.analysis.outcomes import Question
+from absalab.analysis.weighting import Gainers, Weighting, gainers, label_shares, weighting
+from absalab.data.corpora import Corpus
+from absalab.runs.info import TaskInfo
+from absalab.runs.records import read_histograms, recorded_tasks
+from absalab.runs.run import Run
+from absalab.runs.store import list_runs
+from absalab_ui import caches, charts, controls, state
+from absalab_ui.gradients import wording
+from absalab_ui.gradients.figures import LOSS_NAMES
+from absalab_ui.gradients.recording import Recording, corpora, recorded, sentences, trained_gamma
+from absalab_ui.gradients.wording import Side
+from absalab_ui.markup import literal
+from absalab_ui.predictions import Contender
+
+_COUNTERPARTS = ("ce", "ghm", "focal", "weighted")  # the losses to set a run against, the best first
+
+
+def compared_runs(recording: Recording, beside: Recording | None) -> list[Run]:
+    """The run that weights its targets, then the baseline; or one run, if it has no match.
+
+    With none `beside` it, a run is set against one that differs only in its loss.
+    """
+    if beside and beside.task != recording.task:
+        return [recording.run]
+    other = beside.run if beside else _counterpart(recording.run)
+    return sorted(filter(None, [recording.run, other]), key=lambda run: run.info.settings["loss"] == "ce")
+
+
+def show_summary(runs: list[Run], task: TaskInfo) -> None:
+    shares = [_label_shares(run, task.name, task.labels) for run in runs]
+    st.markdown(wording.summary(runs, shares) + " [Read more](#account).")
+
+
+def show_account(runs: list[Run], recording: Recording, beside: Recording | None) -> None:
+    run, task = recording.run, recording.task
+    other = next((one for one in runs if one is not run), None)
+    if beside and beside.task != task:
+        _show_gradient([run], task, recording.units)
+        _show_gradient([beside.run], beside.task, beside.units, anchor="beside")
+        st.write("These two runs learnt different labels, so they are not compared.")
+        return
+    _show_gradient(runs, task, recording.units)
+    if other is None:
+        st.write("To see what came of it, put a run with another loss beside this one.")
+        return
+
+    st.subheader("What came of it", anchor=False)
+    st.markdown(wording.stored_scores(*runs))
+    errors = st.container()
+    st.markdown(wording.caveat(runs[0].info, runs[1].info))
+    st.page_link(controls.page("claims"), label="The verdict on GHM over seeds", query_params={"claim": "G2"})
+    with errors:
+        if beside:
+            _show_errors(runs[0], runs[1], task)
+        else:
+            label = literal(f"Put {other.name} beside it, and count their errors")
+            st.button(label, on_click=state.remember, args=("b", other.name), wrap=True)
+
+
+def _counterpart(run: Run) -> Run | None:
+    if not run.info.fingerprint:  # as for a run of the user's own loop, whose data is unknown
+        return None
+    twins = [
+        other
+        for other in list_runs()
+        if not wording.other_differences(run.info, other.info)
+        and other.info.settings["loss"] != run.info.settings["loss"]
+        and recorded_tasks(other) == recorded_tasks(run)
+    ]
+    return min(twins, key=lambda twin: _COUNTERPARTS.index(twin.info.settings["loss"]), default=None)
+
+
+def _show_gradient(runs: list[Run], task: TaskInfo, units: str, anchor: str = "account") -> None:
+    sides = [Side(literal(run.name), _weighting(run, task.name)) for run in runs]
+    weighs = not sides[0].weighting.is_uniform
+    loss = runs[0].info.settings["loss"]
+    title = f"What {LOSS_NAMES[loss]} did" if weighs and loss != "ce" else "Where the gradient went"
+    st.subheader(title, anchor)
+    st.markdown(wording.where_it_went(sides, units))
+    for run, side in zip(runs, sides, strict=True):
+        if weighs and side.weighting.is_uniform:
+            continue
+        other = next((one for one in sides if one is not side), None)
+        found, forms = _gainers(run, next((one for one in runs if one is not run), None), task.name)
+        st.markdown(wording.who_gained(side, found, units, forms))
+        if len(found.targets):
+            st.markdown(wording.who_looks_mislabelled(side, other, found))
+    st.caption(literal(f"From all of training, whatever the sliders say. {charts.source(*runs)}"))
+
+
+def _show_errors(run: Run, base: Run, task: TaskInfo) -> None:
+    contenders = [Contender(one.name, one) for one in (base, run)]
+    shared = [corpus for corpus in corpora(run) if corpus.name in run.info.metrics.keys() & base.info.metrics]
+    if not (run.can_answer and base.can_answer and shared):
+        st.caption("Counting their errors needs both runs' weights, and a test set that they share.")
+        return
+    for corpus in shared:
+        if corpus.available:
+            _count_errors(corpus, contenders, task)
+        else:
+            st.caption(literal(f"Counting the kinds of error needs the test sentences of {corpus.name}."))
+            controls.is_fetched(corpus, key=f"fetch {corpus.name}")
+
+
+def _count_errors(corpus: Corpus, contenders: list[Contender], task: TaskInfo) -> None:
+    base, subject = contenders
+    # A tree's nodes are scored at the root, so their question is about whole texts.
+    question = next((q for q in subject.questions if q.task.name == task.name), Question.SENTENCES)
+    examples = question.labelled(corpus.for_scoring())
+    if not examples or question not in base.questions:
+        return
+    cases = [
+        outcomes.cases(question, examples, contender.predict(question, examples, corpus.named))
+        for contender in contenders
+    ]
+    before, after = (outcomes.breakdown(table)["count"] for table in cases)
+    st.markdown(
+        f"Over the {len(examples):,} test sentences of {literal(corpus.name)}, "
+        f"{wording.error_counts(literal(subject.name), after, literal(base.name), before)} "
+        f"{wording.size_of_gain(outcomes.gain(*cases, len(examples)), question.metric)}"
+    )
+
+
+def _gainers(run: Run, other: Run | None, task: str) -> tuple[Gainers, dict[int, str]]:
+    """With the text of each gainer whose sentence is on this machine."""
+    found, texts = _found(run, other, task), sentences(run)
+    places = found.targets[["example", "start", "end", "category"]].itertuples()
+    forms = {row: name or texts[key].text[start:end] for row, key, start, end, name in places if key in texts}
+    return found, forms
+
+
+@st.cache_resource(max_entries=16, hash_funcs=caches.BY_IDENTITY, show_spinner=False)
+def _label_shares(run: Run, task: str, labels: list[str]) -> pd.DataFrame:
+    return label_shares(read_histograms(run, task), labels, trained_gamma(run, task))
+
+
+@st.cache_resource(max_entries=8, hash_funcs=caches.BY_IDENTITY, show_spinner=False)
+def _found(run: Run, other: Run | None, task: str) -> Gainers:
+    return gainers(_weighting(run, task), _weighting(other, task) if other else None)
+
+
+@st.cache_resource(max_entries=8, hash_funcs=caches.BY_IDENTITY, show_spinner="Adding up the gradient…")
+def _weighting(run: Run, task: str) -> Weighting:
+    labels = next(one.labels for one in run.info.tasks if one.name == task)
+    return weighting(read_histograms(run, task), *recorded(run, task), labels, trained_gamma(run, task))
