@@ -1,13 +1,14 @@
 import streamlit as st
 
+from absalab_ui import kept
 from absalab_ui.learn.lessons import lesson_files, read_lesson
 from absalab_ui.learn.showing import show_lesson
 from absalab_ui.markup import literal
-from absalab_ui.state import IN_URL
 
 files = lesson_files()
 heading, choice = st.columns([3, 1], vertical_alignment="bottom")
-name = choice.selectbox("Lesson", list(files), key="lesson", **IN_URL)
+with choice:
+    name = kept.selectbox("Lesson", files, "lesson")
 lesson = read_lesson(files[name])
 heading.title(literal(lesson.title))
 show_lesson(name, lesson)

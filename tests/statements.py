@@ -54,13 +54,14 @@ class Checked:
             *(f"Not asked: {q}" for q in self._answers if not any(q in ask.question for ask in asked)),
         ]
 
-    def shown(self, quote, show=None):
+    def shown(self, quote, show=None, run=None):
         """The `try` block on its text that has these words. Or the block whose `show` is `quote`."""
         (found,) = [
             Shown(block, Example.from_text(text))
             for block in self._of_type(Try)
             for text in [block.text, *block.examples]
-            if show in (None, block.show) and (quote in text or (quote, text) == (block.show, block.text))
+            if quote in text or (quote, text) == (block.show, block.text)
+            if show in (None, block.show) and run in (None, *block.runs)
         ]
         return found
 

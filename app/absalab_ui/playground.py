@@ -1,15 +1,14 @@
 """Points in a plane under each loss: the boundary beside the histogram of g."""
 
-from typing import TYPE_CHECKING
+from typing import TYPE_CHECKING, NamedTuple
 
 import numpy as np
 import pandas as pd
 import plotly.graph_objects as go
 import streamlit as st
 
-from absalab_ui import caches, charts, palette
+from absalab_ui import caches, charts, kept, palette
 from absalab_ui.gradients.figures import LOSS_NAMES, histogram
-from absalab_ui.state import IN_URL
 from absalab_ui.visitors import in_turn
 
 if TYPE_CHECKING:
@@ -18,45 +17,77 @@ if TYPE_CHECKING:
 _CLASSES = ("common", "rare")
 
 
-def show_playground() -> None:
+class Choices(NamedTuple):
+    loss: str
+    rare: int  # in percent
+    noise: int  # in percent
+    bins: int
+    gamma: float
+    seed: int
+
+
+OPENING = Choices("ghm", rare=5, noise=10, bins=10, gamma=2.0, seed=0)
+
+
+def show_playground(key: str = "toy") -> None:
     first, second, third = st.columns([3, 2, 2], gap="medium")
     losses = {name: loss for loss, name in LOSS_NAMES.items()}
-    name = first.segmented_control(
-        "Loss", list(losses), default="GHM", required=True, key="toy_loss", **IN_URL
-    )
-    rare = second.slider("Rare points", 2, 50, 5, format="%d%%", key="toy_rare", **IN_URL)
-    hint = "This share of the rare points lose their label, and as many common points gain it."
-    noise = third.slider("Wrong labels", 0, 50, 10, 5, format="%d%%", key="toy_noise", help=hint, **IN_URL)
-    summary, (left, right) = st.empty(), st.columns(2, gap="medium")
+    with first:
+        name = kept.segmented_control("Loss", losses, f"{key}_loss", LOSS_NAMES[OPENING.loss])
+    with second:
+        rare = kept.slider("Rare points", 2, 50, f"{key}_rare", OPENING.rare, format="%d%%")
+    with third:
+        hint = "This share of the rare points lose their label, and as many common points gain it."
+        noise = kept.slider(
+            "Wrong labels", 0, 50, f"{key}_noise", OPENING.noise, step=5, format="%d%%", help=hint
+        )
+    summary, (left, right) = st.container(), st.columns(2, gap="medium")
     with st.expander("More: the moment of training, M, γ and the seed"):
         columns = st.columns(4, gap="medium")
-        percent = columns[0].slider("Training", 10, 100, 100, 10, format="%d%%", key="toy_at", **IN_URL)
-        bins = columns[1].slider("GHM's bins, M", 2, 30, 10, key="toy_bins", **IN_URL)
-        gamma = columns[2].slider("Focal loss's γ", 0.0, 5.0, 2.0, 0.5, key="toy_gamma", **IN_URL)
-        seed = columns[3].number_input("Seed", 0, 999, key="toy_seed", **IN_URL)
+        with columns[0]:
+            percent = kept.slider("Training", 10, 100, f"{key}_at", 100, step=10, format="%d%%")
+        with columns[1]:
+            bins = kept.slider("GHM's bins, M", 2, 30, f"{key}_bins", OPENING.bins)
+        with columns[2]:
+            gamma = kept.slider("Focal loss's γ", 0.0, 5.0, f"{key}_gamma", OPENING.gamma, step=0.5)
+        with columns[3]:
+            seed = kept.number_input("Seed", 0, 999, f"{key}_seed", OPENING.seed)
 
     frame, plain = (
         _play(loss, rare / 100, noise / 100, bins, gamma, seed)[percent // 10 - 1]
         for loss in (losses[name], "ce")
     )
-    summary.markdown(_in_words(name, frame) + ("" if name == "CE" else f" {_in_words('CE', plain)}"))
-    source = f"Made-up points, after {frame.step} steps of a network with two small layers."
+    said = [_recall_in_words(name, frame)]
+    if name != "CE":
+        said += [_weights_in_words(frame), _recall_in_words("CE", plain)]
+    summary.markdown(" ".join(filter(None, said)))
+    source = f"Made-up points, after {frame.step} steps of a network with two small layers under {name}."
     with left:
-        charts.show(
-            _boundary(frame), frame.points, "boundary", f"A point is as large as its weight. {source}"
-        )
+        caption = f"A larger point has more weight. {source}"
+        charts.show(_boundary(frame), frame.points, f"{key}-boundary", caption)
     with right:
         points = frame.points.assign(bin=(frame.points.g * bins).astype(int).clip(upper=bins - 1))
         counts = pd.crosstab(points.bin, points.label.map(dict(enumerate(_CLASSES))))
         weights = {f"{name} weight": points.groupby("bin").weight.mean()}
         figure = histogram(counts, weights, bins, "points")
-        charts.show(figure, counts.assign(**weights).reset_index(), "toy-histogram", source)
+        charts.show(figure, counts.assign(**weights).reset_index(), f"{key}-histogram", source)
 
 
-def _in_words(loss: str, frame: "Frame") -> str:
+def _recall_in_words(loss: str, frame: "Frame") -> str:
     common, rare = frame.recall
     return (
         f"**{loss}** finds **{rare:.0%}** of new rare points, and keeps **{common:.0%}** of the common ones."
+    )
+
+
+def _weights_in_words(frame: "Frame") -> str:
+    points = frame.points
+    wrong = points.label != points.truth
+    if not wrong.any():
+        return ""
+    return (
+        f"On average it gives a wrong label the weight **{points.weight[wrong].mean():.2f}**, "
+        f"and a right one **{points.weight[~wrong].mean():.2f}**."
     )
 
 
@@ -68,19 +99,19 @@ def _boundary(frame: "Frame") -> go.Figure:
     figure = go.Figure(
         go.Contour(x=XS, y=YS, z=frame.plane, colorscale=shades, contours=contours, showscale=False)
     ).update_traces(line={"color": palette.POSITIVE, "width": 2}, hoverinfo="skip", zmin=0, zmax=1)
-    for (label, truth), own in frame.points.groupby(["label", "truth"]):
+    for (label, truth), kind in frame.points.groupby(["label", "truth"]):
         figure.add_scatter(
             name=_CLASSES[label] if label == truth else f"wrongly {_CLASSES[label]}",
-            x=own.x,
-            y=own.y,
+            x=kind.x,
+            y=kind.y,
             mode="markers",
             marker={
                 "color": palette.colour(_CLASSES[label]) if label == truth else palette.RIVAL,
                 "symbol": ("circle", "diamond")[label] + ("" if label == truth else "-open"),
-                "size": (6 * np.cbrt(own.weight)).clip(3, 22),
+                "size": (6 * np.cbrt(kind.weight)).clip(3, 22),
                 "line_width": 2 * (label != truth),
             },
-            customdata=own[["g", "weight"]],
+            customdata=kind[["g", "weight"]],
             hovertemplate="g %{customdata[0]:.2f}, weight %{customdata[1]:.2f}",
         )
     return figure.update_layout(
