@@ -19,7 +19,7 @@ def test_a_formula_stays_text_in_a_figures_data():
 def test_pinned_cases_are_escaped_for_markdown_and_latex():
     table = pd.DataFrame({"text": ["50% *off* | $5 \\ a_b\n<i>"]})
     assert as_markdown(table).splitlines()[2] == r"| 50% \*off\* \| \$5 \\ a\_b \<i\> |"
-    assert r"50\% {*}off{*} \textbar{} \$5 \textbackslash{} a\_b \textless{}i\textgreater{} \\" in as_latex(
+    assert r"50\% {*}off{*} \textbar{} \$5 \textbackslash{} a\_b \textless{}i\textgreater{}" in as_latex(
         table
     )
 

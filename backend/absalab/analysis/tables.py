@@ -4,12 +4,7 @@ import re
 
 import pandas as pd
 
-_LATEX = str.maketrans(
-    {c: f"\\{c}" for c in "&%$#_{}"}
-    | {"\\": r"\textbackslash{}", "~": r"\textasciitilde{}", "^": r"\textasciicircum{}"}
-    | {"<": r"\textless{}", ">": r"\textgreater{}", "|": r"\textbar{}", "[": "{[}", "]": "{]}", "*": "{*}"}
-)
-_WIDE = 30  # characters, past which a LaTeX column wraps
+from absalab.analysis.latex import typeset
 
 
 def as_text(table: pd.DataFrame) -> pd.DataFrame:
@@ -23,22 +18,23 @@ def as_text(table: pd.DataFrame) -> pd.DataFrame:
     return table.astype(object).map(shown).rename(columns=shown)
 
 
-def as_markdown(table: pd.DataFrame) -> str:
-    rows = [[re.sub(r"([\\`*_\[\]<>|&$~#!])", r"\\\1", cell) for cell in row] for row in _rows(table)]
+def as_markdown(table: pd.DataFrame, credit: str = "") -> str:
+    rows = [[_escaped(cell) for cell in row] for row in _rows(table)]
     rows.insert(1, ["---"] * len(table.columns))
-    return "".join(f"| {' | '.join(row)} |\n" for row in rows)
+    below = f"\n{_escaped(credit)}\n" if credit else ""
+    return "".join(f"| {' | '.join(row)} |\n" for row in rows) + below
 
 
-def as_latex(table: pd.DataFrame) -> str:
-    cells = _rows(table)
-    head, *rows = (" & ".join(cell.translate(_LATEX) for cell in row) + r" \\" for row in cells)
-    widths = [max(map(len, column)) for column in zip(*cells, strict=True)]
-    columns = "".join(r"p{0.35\linewidth}" if width > _WIDE else "l" for width in widths)
-    return "\n".join(
-        [rf"\begin{{tabular}}{{{columns}}}", r"\hline", head, r"\hline", *rows, r"\hline", "\\end{tabular}\n"]
-    )
+def as_latex(table: pd.DataFrame, credit: str = "") -> str:
+    header, *rows = _rows(table)
+    return typeset(header, rows, credit)
 
 
 def _rows(table: pd.DataFrame) -> list[list[str]]:
+    """The header first."""
     text = as_text(table)
     return [list(text.columns), *text.to_numpy().tolist()]
+
+
+def _escaped(text: str) -> str:
+    return re.sub(r"([\\`*_\[\]<>|&$~#!])", r"\\\1", text)
