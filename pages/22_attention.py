@@ -2,14 +2,16 @@ import streamlit as st
 
 from absalab.views.base import WordWeights
 from absalab.views.layers import Branches
-from absalab_ui import controls
+from absalab_ui import controls, in_view, mistakes
 from absalab_ui.attention.editing import show_editing
 from absalab_ui.attention.insides import show_insides
 from absalab_ui.attention.questions import choose_focuses
 from absalab_ui.attention.reliance import show_reliance
 
 st.title("Attention")
-st.write("Does the model rely on what it attends to? Compare the rows, then click a bar to strike its word.")
+st.write(
+    "Does the model rely on what it attends to? Compare the columns, and click a bar to strike its word."
+)
 
 box, choices = st.columns([3, 1])
 with choices:
@@ -26,10 +28,10 @@ with box:
     example = controls.sentence_box()
 controls.show_cautions(run, example)
 
-focuses = choose_focuses(run, example)
-show_reliance(run, example, focuses)
-
-st.subheader("Strike a word out, or edit it")
-show_editing(run, example, focuses)
-
-show_insides(run, example, focuses[0])
+if focuses := choose_focuses(run, example):
+    weights, editing = in_view.beside("editing", widths=(7, 3))
+    with weights, mistakes.in_place():
+        show_reliance(run, example, focuses)
+    with editing:
+        show_editing(run, example, focuses)
+    show_insides(run, example, focuses[0])

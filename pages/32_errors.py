@@ -14,4 +14,5 @@ first, *others = st.columns([3, 3, 2, 4])
 with first:
     contender = contender_picker("Run, or file of predictions", "judged", DEFAULT_RUN)
 exam = choose_exam(others, contender)
-Report(exam, contender, *exam.sit(contender)).show()
+if exam:
+    Report(exam, contender, *exam.sit(contender)).show()

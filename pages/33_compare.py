@@ -1,6 +1,7 @@
 import streamlit as st
 
-from absalab_ui.compare.columns import show_columns
+from absalab_ui import in_view, mistakes
+from absalab_ui.compare.columns import show_typed_sentence
 from absalab_ui.compare.duel import Duel
 from absalab_ui.compare.pairs import show_pairs
 from absalab_ui.compare.pins import show_pins
@@ -16,18 +17,21 @@ with left:
 with right:
     second = contender_picker("B", "second", "ghm-rest14")
 show_pairs()
-scores = st.container()
+
+duel = None
+with mistakes.in_place():
+    if exam := choose_exam(others, first, second):
+        duel = Duel(exam, first, second)
+        duel.show_scores()
+
+cases, pins = in_view.beside("pins", widths=(7, 3))
+if duel:
+    with cases:
+        duel.show_lists()
+        st.subheader("Cases like the papers'")
+        duel.show_gallery()
+with pins:
+    show_pins()
 
 st.subheader("One sentence, side by side")
-show_columns([one.run for one in (first, second) if one.run])
-
-with scores:
-    duel = Duel(choose_exam(others, first, second), first, second)
-    duel.show_scores()
-    duel.show_lists()
-
-st.subheader("Cases like the papers'")
-duel.show_gallery()
-
-st.subheader("Pinned cases")
-show_pins()
+show_typed_sentence([one.run for one in (first, second) if one.run])

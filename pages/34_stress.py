@@ -1,9 +1,8 @@
 import streamlit as st
 
 from absalab.tasks.polarity import TermPolarity
-from absalab_ui import controls
+from absalab_ui import controls, kept
 from absalab_ui.measuring import judges_polarity
-from absalab_ui.state import IN_URL
 from absalab_ui.stress.arts import VIEWS, show_arts
 from absalab_ui.stress.sentence import show_sentence
 
@@ -11,7 +10,8 @@ st.title("Stress a sentence")
 st.write("A robust model follows the opinion on its aspect, and ignores what is said of the others.")
 
 left, right = st.columns([3, 1], vertical_alignment="bottom")
-view = left.segmented_control("Test on", VIEWS, default=VIEWS[0], required=True, key="stress_view", **IN_URL)
+with left:
+    view = kept.segmented_control("Test on", VIEWS, "stress_view")
 with right:
     run = controls.run_picker(
         "Run",

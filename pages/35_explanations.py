@@ -17,6 +17,4 @@ with first:
 with second:
     corpus = choose_corpus()
 if controls.is_fetched(corpus):
-    with third:
-        cases = choose_cases(corpus)
-    show_scores(run, corpus, cases)
+    show_scores(run, corpus, choose_cases(corpus, third))

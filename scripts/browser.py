@@ -16,13 +16,14 @@ from playwright.sync_api import Browser, Locator, Page, expect, sync_playwright
 CHROMIUM = shutil.which("chromium") or shutil.which("chromium-browser")
 PATIENCE = 180_000  # milliseconds; the first page may have to download its encoder
 expect.set_options(timeout=PATIENCE)
+_NO_GPU = ["--disable-gpu", "--disable-software-rasterizer"]  # an emulated one keeps a core busy
 _APP = (sys.executable, "-m", "absalab", "app")
 
 
 @contextmanager
 def chromium() -> Iterator[Browser]:
     with sync_playwright() as playwright:
-        yield playwright.chromium.launch(executable_path=CHROMIUM)
+        yield playwright.chromium.launch(executable_path=CHROMIUM, args=_NO_GPU)
 
 
 @contextmanager

@@ -1,7 +1,7 @@
 """Showing a figure: with its source, its downloads, and what the user clicked in it."""
 
 import re
-from collections.abc import Callable
+from collections.abc import Callable, Iterable
 from functools import partial
 from pathlib import Path
 from typing import Any
@@ -14,7 +14,7 @@ import streamlit as st
 from absalab.analysis.tables import as_latex, as_markdown
 from absalab.data.exports.sheets import formula_safe
 from absalab.runs.run import Run
-from absalab_ui import in_view
+from absalab_ui import in_view, palette
 from absalab_ui.markup import literal
 
 _QUIET_BUTTON: dict[str, Any] = {"on_click": "ignore", "type": "tertiary", "icon": ":material/download:"}
@@ -71,6 +71,11 @@ def show(
         download(table, key, credit=credit)
 
 
+def outline(is_chosen: Iterable[bool]) -> dict[str, object]:
+    """A `marker_line` that shows which marks the user has chosen."""
+    return {"color": palette.MUTED, "width": [4 if chosen else 0 for chosen in is_chosen]}
+
+
 def download(table: pd.DataFrame, key: str, label: str = "CSV", credit: str = "") -> None:
     """`credit` names the run and the data, and goes in a last column."""
 
@@ -80,11 +85,12 @@ def download(table: pd.DataFrame, key: str, label: str = "CSV", credit: str = ""
     st.download_button(label, content, f"{key}.csv", "text/csv", f"{key} csv", **_QUIET_BUTTON)
 
 
-def exports(table: pd.DataFrame, key: str) -> None:
-    """Buttons for the table as Markdown, LaTeX and CSV."""
-    for name, text, suffix in (("Markdown", as_markdown(table), "md"), ("LaTeX", as_latex(table), "tex")):
-        st.download_button(name, text, f"{key}.{suffix}", key=f"{key} {suffix}", **_QUIET_BUTTON)
-    download(table, key)
+def exports(table: pd.DataFrame, key: str, credit: str = "") -> None:
+    """Buttons for the table as Markdown, LaTeX and CSV. `credit` names the runs and the data."""
+    for name, write, suffix in (("Markdown", as_markdown, "md"), ("LaTeX", as_latex, "tex")):
+        content = partial(write, table, credit)
+        st.download_button(name, content, f"{key}.{suffix}", key=f"{key} {suffix}", **_QUIET_BUTTON)
+    download(table, key, credit=credit)
 
 
 def as_csv(table: pd.DataFrame) -> bytes:

@@ -28,10 +28,10 @@ OPENING_TEXT = "The pasta was wonderful, but the waiter ignored us all evening."
 _MOST_WORDS = 200  # that are offered as an aspect
 
 
-def sentence_box(label: str = "Sentence", height: int = 68, key: str = "text", opening: str = "") -> Example:
+def sentence_box(label: str = "Sentence", height: int = 0, key: str = "text", opening: str = "") -> Example:
     """`text` is shared by all pages. With no words in the box, or too many, it gives the opening sentence."""
     opening = opening or OPENING_TEXT
-    text = kept.text_area(label, key, opening, height=height)
+    text = kept.text_area(label, key, opening, height=height or "content")
     example = Example.from_text("")
     with mistakes.in_place():
         example = Example.from_text(text)
@@ -50,7 +50,7 @@ def pick_aspect(
 
     It opens on the span or the found aspect that `default` names. If there is none, it asks for a word.
     """
-    found = [example.words_in(aspect.span) for aspect in _found_aspects(example.text).aspects][:12]
+    found = found_aspects(example)
     chosen = _words_at(example, state.recall(key, on=example.key))
     if not chosen and isinstance(default, Span):
         chosen = example.words_in(default)
@@ -97,6 +97,12 @@ def pick_aspect(
 def aspect_picker(example: Example, label: str = "Aspect", key: str = "aspect", default: int = 0) -> Target:
     """As `pick_aspect`, but stops the page until there is an aspect."""
     return pick_aspect(example, label, key, default) or st.stop()
+
+
+def found_aspects(example: Example) -> list[range]:
+    """The words of the first dozen that the analyser finds."""
+    analysed = caches.predictor(open_run(DEFAULT_RUN)).annotate([Example.from_text(example.text)])[0]
+    return [example.words_in(aspect.span) for aspect in analysed.aspects[:12]]
 
 
 def word_label(example: Example, word: int) -> str:
@@ -205,10 +211,6 @@ def page(name: str) -> Path:
 def open_page(name: str, **choices: str) -> None:
     """Go to a page with these choices, named as in its address."""
     st.switch_page(page(name), query_params=state.leave_for(choices))
-
-
-def _found_aspects(text: str) -> Example:
-    return caches.predictor(open_run(DEFAULT_RUN)).annotate([Example.from_text(text)])[0]
 
 
 def _in_address(span: Span) -> str:

@@ -10,10 +10,11 @@ from absalab.analysis import outcomes
 from absalab.analysis.outcomes import Question
 from absalab.data.corpora import SAMPLE, Corpus
 from absalab.data.example import Example
-from absalab_ui import controls, palette
+from absalab.data.words import Span
+from absalab.tasks.base import Target
+from absalab_ui import controls, kept, palette
 from absalab_ui.markup import Mark, literal, marked
 from absalab_ui.predictions import Contender
-from absalab_ui.state import IN_URL
 
 _ALL = "all"
 
@@ -28,6 +29,11 @@ class Exam:
     @property
     def title(self) -> str:
         return f"{self.corpus.name}, {self.split}"
+
+    def focus(self, case: Any) -> Target:
+        """What a model is asked about, to explain this case."""
+        words = self.examples[case.example].words_in(Span(case.start, case.end))
+        return Target(words.start, words.stop, case.category or None)
 
     def sit(self, contender: Contender) -> tuple[list[Example], pd.DataFrame]:
         """The contender's predictions and their cases."""
@@ -46,30 +52,33 @@ class Exam:
         return marked(self.examples[case.example].text, [mark], aside=aside)
 
 
-def choose_exam(columns: list[Any], *contenders: Contender) -> Exam:
-    """Draws its three pickers in `columns`. Stops the page, with the reason, if there is nothing to judge."""
+def choose_exam(columns: list[Any], *contenders: Contender) -> Exam | None:
+    """Draws its three pickers in `columns`. If there is nothing to judge, it says why."""
     own_data = [name for one in contenders if one.run for name in one.run.info.data]
     with columns[0]:
         corpus = controls.corpus_picker(prefer=own_data)
-    splits = [*reversed(corpus.splits), *[_ALL] * corpus.single_file]
-    split = columns[1].selectbox("Split", splits, key="scored", **IN_URL)
+    with columns[1]:
+        split = kept.selectbox("Split", [*reversed(corpus.splits), *[_ALL] * corpus.single_file], "scored")
     if not controls.is_fetched(corpus):
-        st.stop()
+        return None
     examples = corpus.for_scoring(None if split == _ALL else split)
     common = [q for q in contenders[0].questions if all(q in one.questions for one in contenders)]
     if not common:
         st.info("These do different tasks, so there is no question that both can be asked.")
-        st.stop()
+        return None
     askable = [q for q in common if any(e.words and q.task.teaches(e) for e in examples)]
     if not askable:
-        st.info(literal(f"The {split} part of {corpus.name} has no {common[0].task.requirement}."))
+        part = corpus.name if split == _ALL else f"The {split} part of {corpus.name}"
+        st.info(literal(f"{part} has no {common[0].task.requirement}."))
         st.page_link(controls.page("analyse"), label="Label some texts", query_params={"input": "A file"})
-        st.stop()
-    question = Question(
-        columns[2].selectbox("Question", [q.value for q in askable], key="question", **IN_URL)
-    )
+        return None
+    with columns[2]:
+        question = Question(kept.selectbox("Question", [q.value for q in askable], "question"))
+    notes = [one.proviso(question) for one in contenders]
     if corpus.plain_name == SAMPLE:
-        st.caption("The sample is model-written and model-labelled. Its scores are not a benchmark's.")
+        notes.append("The sample is model-written and model-labelled. Its scores are not a benchmark's.")
+    if any(notes):
+        st.caption(literal(" ".join(dict.fromkeys(notes))))
     return Exam(corpus, split, question, question.labelled(examples))
 
 

@@ -18,6 +18,14 @@ def page_scripts() -> dict[str, Path]:
 
 
 def draw() -> None:
+    groups: dict[str, list[st.Page]] = {}
+    for name, script in page_scripts().items():
+        listed = st.Page(script, title=name.replace("_", " ").capitalize(), url_path=name)
+        groups.setdefault(GROUPS.get(script.name[0], "More"), []).append(listed)
+    show(groups)
+
+
+def show(groups: dict[str, list[st.Page]]) -> None:
     # An emoji, since a Material icon here would be fetched from another site.
     st.set_page_config(page_title="ABSA Lab", page_icon="🧪", layout="wide", initial_sidebar_state=200)
     st.html(STYLE)
@@ -27,10 +35,6 @@ def draw() -> None:
         visitors.receive()
         in_view.scroll_as_asked()
 
-    groups: dict[str, list[st.Page]] = {}
-    for name, script in page_scripts().items():
-        listed = st.Page(script, title=name.replace("_", " ").capitalize(), url_path=name)
-        groups.setdefault(GROUPS.get(script.name[0], "More"), []).append(listed)
     page = st.navigation(groups, expanded=True)
     state.arrive(page.title)
     mistakes.report_caught()

@@ -12,9 +12,8 @@ from absalab.data.example import Aspect, Example
 from absalab.runs.run import Run
 from absalab.tasks.polarity import TermPolarity
 from absalab.tasks.tagging import Tagging
-from absalab_ui import palette
+from absalab_ui import charts, kept, palette
 from absalab_ui.markup import literal
-from absalab_ui.state import IN_URL
 
 Result = TypeVar("Result")
 
@@ -28,13 +27,8 @@ def how_many(label: str, key: str, first: int, total: int) -> int:
     """Bounds the work of one request. The number doubles, up to all there are."""
     options = [*(first << n for n in range(total.bit_length()) if first << n < total), "all"]
     options = options[:2] if classroom.is_on() else options
-    chosen = st.selectbox(
-        label,
-        options,
-        key=key,
-        help=f"A fixed random sample of the {total:,}. More take longer, and narrow the intervals.",
-        **IN_URL,
-    )
+    hint = f"A fixed random sample of the {total:,}. More take longer, and narrow the intervals."
+    chosen = kept.selectbox(label, options, key, help=hint)
     return chosen if isinstance(chosen, int) else total
 
 
@@ -54,10 +48,6 @@ def warn_of_overlap(run: Run, examples: Sequence[Example]) -> None:
         st.warning(literal(f"{run.name} was trained on {len(shared):,} of these {len(keys):,} sentences."))
 
 
-def aspect_in_url(example: Example) -> str:
-    return "{}:{}".format(*example.span_of(example.words_in(example.aspects[0].span)))
-
-
 def said(answer: Aspect) -> str:
     sure = f" {answer.probabilities[str(answer.polarity)]:.0%}" if answer.probabilities else ""
     return f"{palette.sign(answer.polarity)} {answer.polarity}{sure}"
@@ -67,7 +57,7 @@ def interval(low: float, high: float) -> str:
     return f"{100 * low:.0f} to {100 * high:.0f}"
 
 
-def interval_bars(scores: pd.DataFrame, muted: Sequence[str], title: str) -> go.Figure:
+def interval_bars(scores: pd.DataFrame, muted: Sequence[str], title: str, chosen: str = "") -> go.Figure:
     """A bar for each `name`, with its interval if it has one. `muted` are there for comparison."""
     quiet = scores.name.isin(muted)
     figure = go.Figure(
@@ -84,7 +74,7 @@ def interval_bars(scores: pd.DataFrame, muted: Sequence[str], title: str) -> go.
             error_x_thickness=2.5,
             customdata=[[name] for name in scores.name],
             hovertemplate="%{y}: %{x:.1%}<extra></extra>",
-            unselected_marker_opacity=1,
+            marker_line=charts.outline(scores.name == chosen),
         )
     )
     for name, value, end in zip(scores.name, scores.value, scores.high.fillna(scores.value), strict=True):
@@ -94,6 +84,7 @@ def interval_bars(scores: pd.DataFrame, muted: Sequence[str], title: str) -> go.
     return figure.update_layout(
         xaxis={"title": title, "tickformat": ".0%"},
         yaxis={"autorange": "reversed", "type": "category"},
+        hovermode="y",
         height=80 + 36 * len(scores),
         margin={"t": 20, "b": 10, "l": 10, "r": 10},
     )

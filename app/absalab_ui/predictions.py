@@ -12,14 +12,13 @@ from absalab.analysis.outcomes import Question
 from absalab.data.datasets import dataset_names
 from absalab.data.example import Example
 from absalab.runs.run import Run
-from absalab.runs.store import list_runs
+from absalab.runs.store import DEFAULT_RUN, list_runs
 from absalab.tasks.nodes import NodeSentiment
 from absalab.tasks.polarity import CategoryPolarity, TermPolarity
 from absalab.tasks.sentence import SentenceSentiment
 from absalab.tasks.tagging import Tagging
-from absalab_ui import caches, charts
+from absalab_ui import caches, charts, controls, kept
 from absalab_ui.markup import literal
-from absalab_ui.state import IN_URL
 from absalab_ui.visitors import in_turn
 
 _CHUNK = 256
@@ -50,6 +49,15 @@ class Contender:
             }.get(task.name, [])
         return asked
 
+    def proviso(self, question: Question) -> str:
+        """What a reader of its score must know, if the question is not its own task."""
+        judges_terms = self.run is not None and self.run.has_task(TermPolarity.name)
+        if question is Question.FIND and judges_terms:
+            return f"{self.name} only judges terms, so {DEFAULT_RUN} finds them for it."
+        if question is Question.TERMS and self.run and not judges_terms:
+            return f"{self.name} cannot be given terms, so one that it does not find counts as missed."
+        return ""
+
     def predict(self, question: Question, gold: Sequence[Example], named: bool) -> list[Example]:
         if self.run:
             return predict(self.run, [_as_asked(question, example, self.run) for example in gold], named)
@@ -65,14 +73,13 @@ class Contender:
 
 def contender_picker(label: str, key: str, default: str) -> Contender:
     runs = {run.name: run for run in list_runs() if run.can_answer}
-    names = [*runs, *dataset_names()]
-    name = st.selectbox(
+    name = kept.selectbox(
         label,
-        names,
-        names.index(default) if default in names else 0,
-        key=key,
+        [*runs, *dataset_names()],
+        key,
+        default if default in runs else None,
+        why_not=controls.why_not_run,
         help="For another tool's predictions, upload them on the Analyse page and choose the file here.",
-        **IN_URL,
     )
     return Contender(name, runs.get(name))
 

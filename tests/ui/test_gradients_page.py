@@ -45,8 +45,18 @@ def bin_shown(app):
     [
         ("ce-laptop14", "", ["ghm-laptop14 weighed", "both runs mostly", "differ only in their loss"], ["“"]),
         ("ghm-rest14", "ce-rest14", ["needs the test sentences of e2e/rest14", "precision"], ["spurious"]),
-        ("ghm-noisy-rest14", "ce-rest14", ["also differ in noise", "made wrong on purpose"], ["both runs mostly"]),
-        ("ghm-rest14", "ce-laptop14", ["not scored on the same test set", "differ in data"], ["both runs mostly"]),
+        (
+            "ghm-noisy-rest14",
+            "ce-rest14",
+            ["also differ in noise", "made wrong on purpose"],
+            ["both runs mostly"],
+        ),
+        (
+            "ghm-rest14",
+            "ce-laptop14",
+            ["not scored on the same test set", "differ in data"],
+            ["both runs mostly"],
+        ),
         ("asc-bert", "asc-psum", ["the same weight", "the same loss setting"], ["mislabelled", "words"]),
         ("ghm-rest14", "tree-lstm", ["learnt different labels"], ["against"]),
         ("tree-lstm", "", ["of tree-lstm's nodes", "with another loss beside"], ["model-written"]),

@@ -14,7 +14,7 @@ PAGES = [script.stem.partition("_")[2] for script in sorted((BUNDLE / "pages").g
 
 @pytest.mark.parametrize("name", PAGES)
 def test_a_page_opens_on_a_result(page, site, name):
-    visit(page, f"{site}/{'' if name == PAGES[0] else name}")
+    visit(page, f"{site}/{name}")
     expect(page.locator("h1")).to_have_count(1)
     expect(page.locator(".js-plotly-plot, .sentence mark").first).to_be_visible()
     assert not page.get_by_test_id("stAlertContentError").all_inner_texts()
@@ -77,7 +77,7 @@ def test_a_bar_of_the_data_page_opens_its_sentences(page, site):
 def test_a_cell_of_the_confusion_matrix_opens_its_sentences(page, site):
     visit(page, f"{site}/errors")
     click_mark(page, keyed(page, "confusion").locator(".point").first)
-    expect(keyed(page, "cases")).to_contain_text("Gold negative as negative")
+    expect(keyed(page, "cases")).to_contain_text("Gold negative, predicted negative")
     keyed(page, "cases").get_by_role("button", name="Why?").first.click()
     expect(page.locator("h1")).to_have_text("Attention")
     expect(page).to_have_url(re.compile(r"aspect=\d+"))

@@ -16,6 +16,9 @@ def test_a_variant_can_be_edited_and_is_judged_again(page, site):
     variant = keyed(page, "Flip its opinion")
     box = variant.get_by_role("textbox")
     expect(box).to_have_value("The pasta was awful, and the waiter ignored us all evening.")
+    expect(variant).to_contain_text("A robust model flips its answer")
+    expect(page.locator(".stMarkdownBadge")).to_have_count(0)  # the truth is still a guess
+    keyed(page, "truth").get_by_text("positive").click()
     expect(variant).to_contain_text("Right")
     for text, said in [("The pasta was delicious.", "Wrong"), ("It was awful.", "Keep the aspect")]:
         box.fill(text)
@@ -27,7 +30,7 @@ def test_a_variant_can_be_edited_and_is_judged_again(page, site):
 def test_a_bar_opens_its_methods_cases(page, site):
     visit(page, f"{site}/explanations")
     click_mark(page, keyed(page, "agreement").locator(".point").last)
-    expect(keyed(page, "explanation method").get_by_role("combobox")).to_have_value("Nearest content word")
+    expect(keyed(page, "method").get_by_role("combobox")).to_have_value("Nearest content word")
     page.get_by_text("Is an opinion word", exact=True).click()
     settle(page)
     expect(page.locator("mark[data-note='1★']").first).to_be_visible()
@@ -54,4 +57,5 @@ def test_a_failing_arts_item_leads_to_its_sentence(home, monkeypatch):
     (button,) = (one for one in app.button if one.label == "Stress this sentence")
     button.click().run()
     assert not app.exception
+    assert app.radio(key="truth").value == "positive"
     assert [box.value for box in app.text_area[:2]] == ["Our soup was wonderful.", "Our soup was awful."]

@@ -40,9 +40,7 @@ def labelled(brackets):
         ("(2 (1 cold) (3 (2 and) (4 lovely)))", []),
     ],
 )
-def test_a_flip_is_a_node_of_the_opposite_polarity_to_a_part_of_itself(
-    brackets, expected
-):
+def test_a_flip_is_a_node_of_the_opposite_polarity_to_a_part_of_itself(brackets, expected):
     view, example = labelled(brackets)
     assert [tuple(words_of(view, example, node) for node in flip) for flip in flips(view)] == expected
 

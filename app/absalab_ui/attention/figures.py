@@ -10,23 +10,45 @@ from plotly.subplots import make_subplots
 from absalab.data.example import Example
 from absalab.views.base import WordWeights
 from absalab_ui import palette
+from absalab_ui.markup import for_chart
 from absalab_ui.renderers.base import word_axis
 from absalab_ui.renderers.layers import probability_bar
 from absalab_ui.renderers.words import SHADES, weights_figure
 
 _TILE = 20  # the most cells along a side of one head's thumbnail
+_LONGEST_LABEL = 16  # characters
 
 
-def methods_figure(views: Sequence[WordWeights], example: Example) -> go.Figure:
-    """A row of bars for each method, over one axis of words."""
-    figure = make_subplots(len(views), 1, shared_xaxes=True, vertical_spacing=0.06)
-    for row, view in enumerate(views, start=1):
-        figure.add_trace(weights_figure(view, example).data[0], row, 1)
-        figure.update_yaxes(title_text=short_name(view), nticks=3, row=row)
-    figure.update_traces(unselected_marker_opacity=1)
-    figure.update_xaxes(word_axis(example, max((view.words for view in views), key=len)), tickangle=-55)
+def methods_figure(
+    views: Sequence[WordWeights], example: Example, aspect: range, struck: Sequence[int]
+) -> go.Figure:
+    """A column of bars for each method. The words run down the side, where any number stays legible."""
+    words = max((view.words for view in views), key=len)
+    titles = [short_name(view) for view in views]
+    figure = make_subplots(1, len(views), shared_yaxes=True, horizontal_spacing=0.04, subplot_titles=titles)
+    for column, view in enumerate(views, start=1):
+        bars = weights_figure(view, example).data[0]
+        bars.update(
+            x=bars.y, y=bars.x, orientation="h", hovertemplate="%{customdata[1]}: %{x:.3f}<extra></extra>"
+        )
+        figure.add_trace(bars, 1, column)
+    labels = [for_chart(example.forms[word][:_LONGEST_LABEL]) for word in words]
+    labels = [
+        f"<b>{label}</b>" if word in aspect else label for word, label in zip(words, labels, strict=True)
+    ]
+    labels = [
+        f"<s>{label}</s>" if word in struck else label for word, label in zip(words, labels, strict=True)
+    ]
+    figure.update_yaxes(
+        word_axis(example, words), ticktext=labels, range=[words.stop - 0.5, words.start - 0.5]
+    )
+    figure.update_xaxes(nticks=3, tickangle=0, zeroline=True)
+    figure.update_annotations(font_size=13)
     return figure.update_layout(
-        showlegend=False, height=80 + 85 * len(views), margin={"t": 10, "b": 10, "r": 10}
+        showlegend=False,
+        hovermode="y",
+        height=70 + 18 * len(words),
+        margin={"t": 44, "b": 10, "l": 0, "r": 0},
     )
 
 
@@ -52,7 +74,7 @@ def thumbnails(weights: np.ndarray) -> np.ndarray:
     return small / small.max((-2, -1), keepdims=True).clip(1e-12)
 
 
-def grid_figure(weights: np.ndarray, layer: int, head: int) -> go.Figure:
+def grid_figure(weights: np.ndarray, layer: int, head: int, row_height: int = 66) -> go.Figure:
     """A thumbnail for each layer, from 1, and each head, from the mean at 0. One is outlined."""
     small = thumbnails(with_mean_head(weights))[:, :, ::-1]  # the y axis rises, and a matrix reads downwards
     layers, heads, side, _ = small.shape
@@ -87,7 +109,7 @@ def grid_figure(weights: np.ndarray, layer: int, head: int) -> go.Figure:
     return figure.update_layout(
         xaxis={"title": "head", "range": [-0.55, heads - 0.45], **ticks, **plain},
         yaxis={"title": "layer", "range": [0.45, layers + 0.55], "dtick": 1, "scaleanchor": "x", **plain},
-        height=90 + 66 * layers,
+        height=90 + row_height * layers,
     )
 
 
@@ -100,8 +122,10 @@ def shift_figure(table: pd.DataFrame) -> go.Figure:
     figure = go.Figure([probability_bar(label, table.text, table[label]) for label in table.columns[1:]])
     return figure.update_layout(
         barmode="stack",
-        height=170,
-        xaxis={"tickformat": ".0%", "range": [0, 1]},
+        height=130,
+        margin={"t": 30, "b": 0, "l": 0, "r": 0},
+        xaxis={"visible": False, "range": [0, 1]},
+        legend_font_size=11,
         yaxis_autorange="reversed",
         legend_traceorder="normal",
         uniformtext={"minsize": 12, "mode": "hide"},

@@ -6,75 +6,64 @@ import streamlit as st
 from absalab.data.example import Example
 from absalab.runs.run import Run
 from absalab.tasks.base import Target
+from absalab.tasks.polarity import CategoryPolarity, TermPolarity
 from absalab.views.base import SelfAttention
 from absalab.views.multitask import RecoveredTerms
-from absalab_ui import caches, charts
+from absalab_ui import caches, charts, in_view, kept, state
 from absalab_ui.attention.figures import grid_figure, head_name, with_mean_head
 from absalab_ui.attention.questions import focus_name
 from absalab_ui.renderers import show_view
 from absalab_ui.renderers.words import matrix_figure, matrix_table
-from absalab_ui.state import recall_number, remember
+
+_SHORT = 22  # words; the matrix of a longer text needs the page's whole width
 
 
 def show_insides(run: Run, example: Example, focus: Target) -> None:
     for view in caches.predictor(run).views(example, focus):
         if isinstance(view, SelfAttention):
             st.subheader("Word by word")
-            st.markdown(
-                f"A row shows where its word looks when the model judges **{focus_name(example, focus)}**."
-            )
-            _show_heads(view, example, charts.source(run))
+            is_told = run.has_task(TermPolarity.name, CategoryPolarity.name)
+            doing = f"judges **{focus_name(example, focus)}**" if is_told else "reads the text"
+            st.markdown(f"A row shows where its word looks when the model {doing}.")
+            _show_heads(run, view, example)
         elif isinstance(view, RecoveredTerms):
             st.subheader("The terms that it recovers")
             st.write("Its side task names the words of the sentence's terms, from the shared states alone.")
             show_view(view, example, "recovered-terms", charts.source(run))
 
 
-def _show_heads(view: SelfAttention, example: Example, caption: str) -> None:
+def _show_heads(run: Run, view: SelfAttention, example: Example) -> None:
     layers, heads = view.weights.shape[:2]
-    layer = min(max(recall_number("layer", layers), 1), layers)
-    head = min(max(recall_number("head", 0), 0), heads)
-    if layers * heads > 1:
-        _show_grid(view, layer, head, caption)
-        caption = f"Layer {layer}, {head_name(head)}. {caption}"
-    picture, choices = st.columns([3, 1], gap="large")
-    if layers * heads > 1:
-        with choices:
-            _choose("layer", range(1, layers + 1), layer)
-            _choose("head", range(heads + 1), head)
-    matrix = with_mean_head(view.weights[layer - 1 : layer])[0, head]
+    if layers * heads == 1:
+        _show_matrix(view, example, 1, 0, charts.source(run))
+        return
+    is_short = len(view.words) <= _SHORT
+    grid, picture = (
+        in_view.beside("head-matrix") if is_short else (st.container(), st.container(key="head-matrix"))
+    )
     with picture:
-        figure, table = matrix_figure(matrix, example, view.words), matrix_table(matrix, example, view.words)
-        charts.show(figure, table, "attention-matrix", caption)
-
-
-def _show_grid(view: SelfAttention, layer: int, head: int, caption: str) -> None:
-    layers, heads = view.weights.shape[:2]
+        with st.container(horizontal=True):
+            layer = kept.selectbox("Layer", range(1, layers + 1), "layer", layers, on=run.name, width=150)
+            head = kept.selectbox(
+                "Head", range(heads + 1), "head", on=run.name, format_func=head_name, width=170
+            )
+        _show_matrix(view, example, layer, head, f"Layer {layer}, {head_name(head)}. {charts.source(run)}")
     cells = pd.MultiIndex.from_product(
         [range(1, layers + 1), range(1, heads + 1), view.words, view.words],
         names=["layer", "head", "from", "to"],
     )
-    charts.show(
-        grid_figure(view.weights, layer, head),
-        cells.to_frame(index=False).assign(weight=view.weights.ravel()),
-        "heads",
-        f"Click a head to open it below; each has its own scale. {caption}",
-        on_click=_open_head,
-    )
+    with grid:
+        charts.show(
+            grid_figure(view.weights, layer, head, row_height=40 if is_short else 56),
+            cells.to_frame(index=False).assign(weight=view.weights.ravel()),
+            "heads",
+            f"Click a head to open it. Each has its own scale. {charts.source(run)}",
+            on_click=lambda place: state.choose(layer=place[0], head=place[1]),
+            result="head-matrix",
+        )
 
 
-def _choose(name: str, options: range, chosen: int) -> None:
-    key = f"{name} {chosen} of {len(options)}"
-    st.selectbox(
-        name.capitalize(),
-        options,
-        options.index(chosen),
-        lambda number: str(number or "mean of all"),
-        key=key,
-        on_change=lambda: remember(name, st.session_state[key]),
-    )
-
-
-def _open_head(place: list[int]) -> None:
-    remember("layer", place[0])
-    remember("head", place[1])
+def _show_matrix(view: SelfAttention, example: Example, layer: int, head: int, caption: str) -> None:
+    matrix = with_mean_head(view.weights[layer - 1 : layer])[0, head]
+    figure, table = matrix_figure(matrix, example, view.words), matrix_table(matrix, example, view.words)
+    charts.show(figure, table, "attention-matrix", caption)

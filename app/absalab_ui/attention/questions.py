@@ -11,13 +11,9 @@ from absalab.tasks.polarity import CategoryPolarity, TermPolarity
 from absalab.tasks.tagging import Tagging
 from absalab.views.attribution import Attribution
 from absalab.views.base import WordWeights
-from absalab_ui import caches, controls
+from absalab_ui import caches, controls, kept
 from absalab_ui.markup import literal
-from absalab_ui.state import IN_URL
 from absalab_ui.visitors import in_turn
-
-_ASPECT_KEYS = ("aspect", "aspect2")
-_CATEGORY_KEYS = ("category", "category2")
 
 
 class Explanation(NamedTuple):
@@ -27,7 +23,10 @@ class Explanation(NamedTuple):
 
 
 def choose_focuses(run: Run, example: Example) -> list[Target]:
-    """Two terms or two categories, side by side; the whole text for a run that knows neither."""
+    """Two terms or two categories, side by side; the whole text for a run that knows neither.
+
+    There are none until the user has chosen an aspect, in a text where none is found.
+    """
     has_terms, has_categories = (
         run.has_task(TermPolarity.name, Tagging.name),
         run.has_task(CategoryPolarity.name),
@@ -35,25 +34,35 @@ def choose_focuses(run: Run, example: Example) -> list[Target]:
     if not (has_terms or has_categories):
         st.caption("This run judges the whole text, so there is no aspect to choose.")
         return [Target(0, len(example.words))]
-    by_category = has_categories and (
-        not has_terms or st.toggle("Ask about categories", key="by_category", **IN_URL)
-    )
-    focuses = []
-    for side, column in enumerate(st.columns(2, gap="large")):
-        with column:
-            if by_category:
-                names = run.info.vocabulary["categories"]
-                usual = ("food", "service")[side]
-                first = names.index(usual) if usual in names else side % len(names)
-                name = st.selectbox("Category", names, first, key=_CATEGORY_KEYS[side], **IN_URL)
-                focuses.append(Target(0, len(example.words), name))
-            else:
-                label = ("Aspect", "Second aspect")[side]
-                focuses.append(controls.aspect_picker(example, label, _ASPECT_KEYS[side], side))
-    if focuses[0] == focuses[1]:
-        column.caption("Choose another here to see two side by side.")
-        return focuses[:1]
-    return focuses
+    by_category = has_categories and (not has_terms or kept.toggle("Ask about categories", "by_category"))
+    left, right = st.columns(2, gap="large")
+    if by_category:
+        with left:
+            first = _pick_category(run, example, "Category", "category", "food")
+        with right:
+            second = _pick_category(run, example, "Second category", "category2", "service")
+    else:
+        with left:
+            chosen = controls.pick_aspect(example)
+        if chosen is None:
+            return []
+        first = chosen
+        other = next(
+            (words for words in controls.found_aspects(example) if words != first.words), first.words
+        )
+        with right:
+            second = (
+                controls.pick_aspect(example, "Second aspect", "aspect2", example.span_of(other)) or first
+            )
+    if first == second:
+        right.caption("Choose another here to see two side by side.")
+        return [first]
+    return [first, second]
+
+
+def _pick_category(run: Run, example: Example, label: str, key: str, usual: str) -> Target:
+    names = run.info.vocabulary["categories"]
+    return Target(0, len(example.words), kept.selectbox(label, names, key, usual if usual in names else None))
 
 
 def focus_name(example: Example, focus: Target) -> str:

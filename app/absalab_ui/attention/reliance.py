@@ -10,56 +10,50 @@ from absalab.runs.run import Run
 from absalab.tasks.base import Target
 from absalab.views.attribution import Attribution
 from absalab.views.base import WordWeights
-from absalab_ui import charts, palette
-from absalab_ui.attention.editing import toggle_word
+from absalab_ui import charts, kept, palette
+from absalab_ui.attention.editing import struck_words, toggle_word
 from absalab_ui.attention.figures import methods_figure, methods_table
 from absalab_ui.attention.questions import Explanation, explain, focus_name, probabilities
 from absalab_ui.markup import literal, shaded
 
 
 def show_reliance(run: Run, example: Example, focuses: Sequence[Target]) -> None:
-    explanations = []
-    for side, (column, focus) in enumerate(zip(st.columns(len(focuses), gap="large"), focuses, strict=True)):
+    explanations = [explain(run, example.text, focus) for focus in focuses]
+    for side, column in enumerate(st.columns(len(focuses), gap="medium")):
         with column:
-            explanations.append(_show_one(run, example, focus, f"explanation-{side + 1}"))
+            _show_bars(run, example, focuses[side], explanations[side], f"explanation-{side + 1}")
     first, last = explanations[0].attention, explanations[-1].attention
     if len(focuses) > 1 and first and last and _alike(first, last):
-        st.info(
-            "This run attends to the same words, by the same amounts, for both: it cannot tell them apart."
-        )
-    with st.expander("The formulas, with these numbers"):
+        st.info("This run attends to the same words, by the same amounts, for both.")
+    for focus, explanation in zip(focuses, explanations, strict=True):
+        st.markdown(f"**{focus_name(example, focus)}**: the same weights, on the text")
+        for view in filter(None, explanation):
+            heading = f'<div class="aside">{_heading(view)}</div>'
+            st.html(heading + shaded(example, view.words, view.weights.tolist(), view.signed))
+    with kept.expander("The formulas, with these numbers", "formulas"):
         _show_formulas(example, explanations[0])
 
 
-def _show_one(run: Run, example: Example, focus: Target, key: str) -> Explanation:
-    explanation = explain(run, example.text, focus)
+def _show_bars(run: Run, example: Example, focus: Target, explanation: Explanation, key: str) -> None:
     label = explanation.gradients.label
     share = probabilities(run, example.text, focus)[label]
-    st.subheader(
-        f"{focus_name(example, focus)}: {literal(palette.sign(label))} {label} {share:.0%}", anchor=False
-    )
+    name = focus_name(example, focus)
+    st.subheader(f"{name}: {literal(palette.sign(label))} {label} {share:.0%}", anchor=False)
     views = [view for view in explanation if view]
-    if not explanation.attention:
-        st.caption("This model has no attention to show.")
-    for view in views:
-        st.html(
-            f'<div class="aside">{_heading(view)}</div>'
-            + shaded(example, view.words, view.weights.tolist(), view.signed)
-        )
+    is_whole_text = len(focus.words) == len(example.words)
     charts.show(
-        methods_figure(views, example),
+        methods_figure(views, example, range(0) if is_whole_text else focus.words, struck_words(example)),
         methods_table(views, example),
         key,
-        charts.source(run),
+        f"An attribution to the right speaks for “{label}”. {charts.source(run)}",
         on_click=lambda word: toggle_word(example, word[0]),
+        result="editing",
     )
+    relied = f"Gradients point to “**{literal(example.forms[_top(explanation.gradients)])}**”."
     if explanation.attention:
-        attended, relied = (_top(view) for view in (explanation.attention, explanation.gradients))
-        st.markdown(
-            f"Attends most to “**{literal(example.forms[attended])}**”; "
-            f"gradients point to “**{literal(example.forms[relied])}**”."
-        )
-    return explanation
+        st.markdown(f"Attends most to “**{literal(example.forms[_top(explanation.attention)])}**”. {relied}")
+    else:
+        st.markdown(f"This model has no attention to show. {relied}")
 
 
 def _heading(view: WordWeights) -> str:
@@ -84,10 +78,11 @@ def _show_formulas(example: Example, explanation: Explanation) -> None:
     )
     st.markdown(f"**Occlusion** blanks one word at a time. For *{literal(example.forms[_top(occlusion)])}*:")
     st.latex(rf"F(x) - F(x \text{{ with }} x_i = 0) = {occlusion.weights.max():.3f}")
-    st.markdown(
-        "**Attention** is averaged over heads. A Transformer's need not add up to 1: "
-        "the rest goes to pieces that are no word of the sentence, such as [SEP]."
-    )
+    if explanation.attention:
+        st.markdown(
+            "**Attention** is averaged over heads, where there are several. A Transformer's need not add up "
+            "to 1: the rest goes to pieces that are no word of the sentence, such as [SEP]."
+        )
 
 
 def _top(view: WordWeights) -> int:

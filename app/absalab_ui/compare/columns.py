@@ -5,36 +5,52 @@ from dataclasses import replace
 
 import streamlit as st
 
-from absalab.data.example import Aspect, Example
+from absalab.data.example import Aspect, Category, Example
 from absalab.runs.run import Run
 from absalab.runs.store import list_runs
 from absalab.tasks.base import Target
-from absalab_ui import caches, charts, controls
+from absalab.tasks.polarity import TermPolarity
+from absalab.tasks.tagging import Tagging
+from absalab_ui import caches, charts, controls, kept, mistakes
 from absalab_ui.markup import literal, with_aspects
 from absalab_ui.renderers import show_view
-from absalab_ui.state import IN_URL
 
 
-def show_columns(runs: Sequence[Run]) -> None:
+def show_typed_sentence(runs: Sequence[Run]) -> None:
     example = controls.sentence_box()
     left, right = st.columns(2, vertical_alignment="bottom")
-    with left:
-        focus = controls.aspect_picker(example)
     others = {run.name: run for run in list_runs() if run.can_answer}
-    more = right.multiselect("Further runs", list(others), max_selections=2, key="more", **IN_URL)
-    shown = {run.name: run for run in [*runs, *(others[name] for name in more)]}
+    with right:
+        more = kept.multiselect(
+            "Further runs", others, "more", why_not=controls.why_not_run, max_selections=2
+        )
+    runs = [*runs, *(others[name] for name in more)]
+    focus: Target | None = Target(0, len(example.words))
+    if any(run.has_task(TermPolarity.name, Tagging.name) for run in runs):
+        with left:
+            focus = controls.pick_aspect(example)
+    if focus:
+        show_columns(runs, example, focus, "view")
+
+
+def show_columns(runs: Sequence[Run], example: Example, focus: Target, key: str) -> None:
+    shown = {run.name: run for run in runs}
     for column, run in zip(st.columns(max(len(shown), 1), gap="medium"), shown.values(), strict=False):
-        with column:
-            _show_column(run, example, focus)
+        with column, mistakes.in_place():
+            _show_column(run, example, focus, key)
 
 
-def _show_column(run: Run, example: Example, focus: Target) -> None:
+def _show_column(run: Run, example: Example, focus: Target, key: str) -> None:
     st.markdown(f"**{literal(run.name)}**")
-    controls.show_cautions(run, example)
-    asked = replace(example, aspects=(Aspect(*example.span_of(focus.words)),))
+    if focus.category:
+        asked = replace(example, aspects=(), categories=(Category(focus.category),))
+    else:
+        asked = replace(example, aspects=(Aspect(*example.span_of(focus.words)),), categories=())
+    controls.show_cautions(run, asked)
     predicted = caches.pipeline(run).analyse([asked])[0]
-    verdict = predicted.sentiment or ("" if predicted.aspects else "no aspect found")
+    verdicts = [f"{category.name}: {category.polarity}" for category in predicted.categories]
+    verdict = predicted.sentiment or ", ".join(verdicts) or ("" if predicted.aspects else "no aspect found")
     st.html(with_aspects(predicted, aside=verdict))
     if views := {view.name: view for view in caches.predictor(run).views(example, focus)}:
-        name = st.selectbox("View", list(views), key=f"view {run.name}", label_visibility="collapsed")
-        show_view(views[name], example, f"view-{run.name}", charts.source(run))
+        name = kept.selectbox("View", views, f"{key} {run.name}", label_visibility="collapsed")
+        show_view(views[name], example, f"{key}-{run.name}", charts.source(run))

@@ -7,14 +7,15 @@ import streamlit as st
 
 from absalab.analysis import gallery, outcomes
 from absalab.data.words import Span
-from absalab_ui import charts, controls
+from absalab_ui import charts, controls, in_view, kept, state
 from absalab_ui.compare import pins
+from absalab_ui.compare.columns import show_columns
 from absalab_ui.exam import Exam, said
 from absalab_ui.markup import literal
 from absalab_ui.predictions import Contender, source
-from absalab_ui.state import IN_URL
 
 _LISTS = {"fixed": "B fixed", "broke": "B broke", "both wrong": "Both wrong"}
+_WAYS = ("As in the paper", "The other way round")
 
 
 class Duel:
@@ -23,6 +24,8 @@ class Duel:
         (predicted_a, self.cases_a), (predicted_b, self.cases_b) = exam.sit(first), exam.sit(second)
         self.predicted = {"a": predicted_a, "b": predicted_b}
         self.paired = outcomes.paired(self.cases_a, self.cases_b)
+        self.runs = [side.run for side in (first, second) if side.run]
+        self.source = f"{exam.question}. {source(exam.title, first, second)}"
 
     def show_scores(self) -> None:
         metric, columns = self.exam.question.metric, st.columns(3)
@@ -35,43 +38,38 @@ class Duel:
             st.markdown(
                 f"**{verdict}** on these {len(self.exam.examples):,} texts: the 95% interval of the "
                 f"difference is {100 * gain.low:+.1f} to {100 * gain.high:+.1f} (paired bootstrap). "
-                "It leaves out the noise between seeds, as each side is one run."
+                "It leaves out the noise between training seeds."
             )
-        st.caption(literal(source(self.exam.title, *self.sides.values())))
+        st.caption(literal(self.source))
 
     def show_lists(self) -> None:
         counts = self.paired.change.value_counts()
         with st.container(horizontal=True, vertical_alignment="center"):
-            name = st.segmented_control(
-                "Cases",
-                list(_LISTS.values()),
-                default="B fixed",
-                required=True,
-                key="list",
-                label_visibility="collapsed",
-                **IN_URL,
-            )
+            name = kept.segmented_control("Cases", _LISTS.values(), "list", label_visibility="collapsed")
             st.caption(" · ".join(f"{title}: {counts.get(change, 0):,}" for change, title in _LISTS.items()))
-            charts.download(
-                self.paired.assign(text=[self.exam.examples[i].text for i in self.paired.example]), "paired"
-            )
-        self._show_cases(self.paired[self.paired.change.map(_LISTS) == name], "list", 5)
+            texts = [self.exam.examples[index].text for index in self.paired.example]
+            charts.download(self.paired.assign(text=texts), "paired", credit=self.source)
+        self._show_cases(self.paired[self.paired.change.map(_LISTS) == name], "list", name)
 
     def show_gallery(self) -> None:
         kinds = {kind.title: kind for kind in gallery.KINDS}
-        kind = kinds[st.selectbox("Kind of case", list(kinds), key="kind", **IN_URL)]
-        st.caption(f"Shown by the paper on {kind.paper}, with A as its baseline and B as its method.")
-        found = gallery.find(kind, self.paired, self.exam.examples)
-        for column, title, cases in zip(
-            st.columns(2, gap="large"), ("The paper's way", "The other way"), found, strict=True
-        ):
-            with column:
-                st.markdown(f"**{title}: {len(cases):,}**")
-                self._show_cases(cases, title, 3)
+        kind = kinds[kept.selectbox("Kind of case", kinds, "kind")]
+        st.caption(
+            literal(
+                f"Such cases are shown for {kind.paper}. “{_WAYS[0]}” casts {self.sides['a'].name} as the "
+                f"baseline, and {self.sides['b'].name} as the method."
+            )
+        )
+        found = dict(zip(_WAYS, gallery.find(kind, self.paired, self.exam.examples), strict=True))
+        with st.container(horizontal=True, vertical_alignment="center"):
+            way = kept.segmented_control("Direction", _WAYS, "way", label_visibility="collapsed")
+            st.caption(" · ".join(f"{title}: {len(cases):,}" for title, cases in found.items()))
+        self._show_cases(found[way], "gallery", f"{kind.title} {way}")
 
-    def _show_cases(self, cases: pd.DataFrame, key: str, size: int) -> None:
+    def _show_cases(self, cases: pd.DataFrame, key: str, title: str) -> None:
         with st.container(key=f"{key} cases"):
-            for case in cases.iloc[list(controls.one_page_of(range(len(cases)), key, size))].itertuples():
+            rows = controls.one_page_of(range(len(cases)), key, 4, on=(title, self.source))
+            for case in cases.iloc[list(rows)].itertuples():
                 self._show_case(case, key)
 
     def _show_case(self, case: Any, key: str) -> None:
@@ -91,15 +89,21 @@ class Duel:
             **{contender.name: answers[side] for side, contender in self.sides.items()},
             "data": self.exam.title,
         }
-        pin = repr((row, case.start))
+        name = f"{key} {case.Index}"
+        is_open = state.recall("opened", on=self.source) == name
         with st.container(horizontal=True, vertical_alignment="center", wrap=False):
             st.html(self.exam.marked_case(case, f"A: {answers['a']} · B: {answers['b']}"))
-            label = "Unpin" if pin in pins.pinned() else "Pin"
-            st.button(label, key=f"pin {key} {case.Index}", on_click=pins.toggle, args=(pin, row))
-            st.button(
-                "Open",
-                key=f"open {key} {case.Index}",
-                on_click=controls.share,
-                args=(example.text, Span(case.start, case.end)),
-                help="Show it side by side, below.",
-            )
+            pins.pin_button(row, case.start, f"pin {name}")
+            if is_open:
+                st.button("Close", key=f"once open {name}", on_click=state.forget, args=["opened"])
+            elif self.runs:
+                st.button("Open", key=f"once open {name}", on_click=self._open, args=[case, name])
+        if is_open:
+            with st.container(border=True, key="opened"):
+                show_columns(self.runs, example, self.exam.focus(case), "case")
+
+    def _open(self, case: Any, name: str) -> None:
+        state.remember("opened", name)
+        if self.exam.question.is_about_terms:
+            controls.share(self.exam.examples[case.example].text, Span(case.start, case.end))
+        in_view.reveal("opened")

@@ -4,7 +4,7 @@ import streamlit as st
 
 from absalab.data.corpora import SAMPLE
 from absalab.runs.store import open_run
-from absalab_ui import caches
+from absalab_ui import caches, state
 
 PAIRS = {
     "GHM": ("ce-rest14", "ghm-rest14"),
@@ -24,7 +24,5 @@ def show_pairs() -> None:
 
 def _choose(baseline: str, method: str) -> None:
     data = open_run(method).info.data[0]
-    st.session_state.update(
-        first=baseline, second=method, data=data if caches.corpus(data).available else SAMPLE
-    )
-    st.session_state.pop("question", None)
+    shown = data if caches.corpus(data).available else SAMPLE
+    state.choose(first=baseline, second=method, data=shown, scored=None, question=None)

@@ -1,27 +1,65 @@
-"""Cases that the user has pinned, and their export for a paper or a report."""
+"""Cases that the user has pinned, and their export for a paper or a report. Each is a file in `pins/`."""
+
+import json
+from contextlib import suppress
+from hashlib import sha256
+from pathlib import Path
 
 import pandas as pd
 import streamlit as st
 
+from absalab import classroom
+from absalab.paths import replacing
 from absalab_ui import charts
+from absalab_ui.markup import marked
+
+Case = dict[str, str]  # a row of the exported table
 
 
-def pinned() -> dict[str, dict[str, str]]:
-    pins: dict[str, dict[str, str]] = st.session_state.setdefault("pins", {})
-    return pins
-
-
-def toggle(key: str, case: dict[str, str]) -> None:
-    if not pinned().pop(key, None):
-        pinned()[key] = case
+def pin_button(case: Case, place: int, key: str) -> None:
+    """`place` tells two mentions of one term apart."""
+    file = _folder() / f"{sha256(repr((case, place)).encode()).hexdigest()[:16]}.json"
+    if file.exists():
+        st.button("Unpin", key=f"once {key}", on_click=_unpin, args=[file])
+    else:
+        st.button("Pin", key=f"once {key}", on_click=_pin, args=[file, case])
 
 
 def show_pins() -> None:
-    if not pinned():
-        st.caption("Pin cases to collect them here. Pins last as long as this tab.")
+    pinned = _pinned()
+    st.subheader(f"Pinned cases ({len(pinned)})", anchor=False)
+    if not pinned:
+        st.caption("Pin cases to collect and export them here. They stay until you unpin them.")
         return
-    table = pd.DataFrame(pinned().values()).fillna("")
-    st.dataframe(table, hide_index=True)
     with st.container(horizontal=True):
-        charts.exports(table, "pinned-cases")
-        st.button("Unpin all", on_click=pinned().clear, type="tertiary")
+        charts.exports(pd.DataFrame(pinned.values()).fillna(""), "pinned-cases")
+    for file, case in reversed(pinned.items()):
+        facts = " · ".join(f"{name}: {value}" for name, value in case.items() if name != "text")
+        with st.container(horizontal=True, vertical_alignment="center", wrap=False):
+            st.html(marked(case["text"], [], aside=facts))
+            st.button("Remove", key=f"once remove {file.stem}", on_click=_unpin, args=[file], type="tertiary")
+    st.popover("Unpin all", type="tertiary").button("Yes, unpin them all", on_click=_unpin, args=list(pinned))
+
+
+def _folder() -> Path:
+    return classroom.own_folder() / "pins"
+
+
+def _pinned() -> dict[Path, Case]:
+    """The oldest first."""
+    found = []
+    for file in _folder().glob("[!.]*.json"):
+        with suppress(OSError, ValueError):  # unpinned in another tab just now, or damaged
+            found.append((file.stat().st_mtime_ns, file, json.loads(file.read_bytes())))
+    return {file: case for _, file, case in sorted(found)}
+
+
+def _pin(file: Path, case: Case) -> None:
+    file.parent.mkdir(parents=True, exist_ok=True)
+    with replacing(file) as draft:
+        draft.write_text(json.dumps(case), encoding="utf-8")
+
+
+def _unpin(*files: Path) -> None:
+    for file in files:
+        file.unlink(missing_ok=True)

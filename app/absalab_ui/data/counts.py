@@ -1,5 +1,6 @@
 """The Data page: label counts, and the sentences behind them."""
 
+import math
 from collections.abc import Mapping, Sequence
 
 import pandas as pd
@@ -8,14 +9,13 @@ import streamlit as st
 
 from absalab.analysis.imbalance import label_counts, labelled_targets
 from absalab.data.corpora import Corpus
-from absalab.tasks.base import Task
+from absalab.tasks.base import UNLABELLED, Task
 from absalab.tasks.nodes import NodeSentiment
 from absalab.tasks.polarity import CategoryPolarity, TermPolarity
 from absalab.tasks.sentence import SentenceSentiment
 from absalab.tasks.tagging import Tagging
-from absalab_ui import caches, charts, controls, palette
+from absalab_ui import caches, charts, controls, in_view, palette, state
 from absalab_ui.markup import Mark, literal, marked
-from absalab_ui.state import recall, remember
 
 SEMEVAL = ("e2e/laptop14", "e2e/rest14", "e2e/rest15", "e2e/rest16")
 TASKS: dict[str, Task] = {
@@ -30,26 +30,32 @@ TASKS: dict[str, Task] = {
 
 def tasks_of(corpus: Corpus, split: str) -> list[str]:
     examples = [example for example in corpus.examples(split) if example.words]
-    return [name for name, task in TASKS.items() if any(map(task.teaches, examples))]
+    return [
+        name
+        for name, task in TASKS.items()
+        if any(label != UNLABELLED for example in examples for label in task.gold(example))
+    ]
 
 
-def counts_figure(counts: pd.DataFrame, corpus: str, log: bool) -> go.Figure:
+def counts_figure(counts: pd.DataFrame, corpus: str, log: bool, chosen: str) -> go.Figure:
     bars = go.Bar(
         x=counts.index,
         y=counts["count"],
         marker_color=[palette.colour(label) for label in counts.index],
+        marker_line=charts.outline(counts.index == chosen),
         customdata=[[corpus, label, row.share, row.ratio] for label, row in counts.fillna(0).iterrows()],
         hovertemplate="%{y:,}: %{customdata[2]:.2%}, or 1 to %{customdata[3]:,.0f}<extra></extra>",
     )
+    decades = [-0.3, math.log10(counts["count"].max()) + 0.2]
     axis = (
-        {"type": "log", "dtick": 1, "range": [-0.3, None], "title": "count (log scale)"}
+        {"type": "log", "dtick": 1, "range": decades, "title": "count (log scale)"}
         if log
         else {"title": "count"}
     )
-    return go.Figure(bars).update_layout(yaxis=axis, hovermode="x", height=280, margin_t=10, margin_b=10)
+    return go.Figure(bars).update_layout(yaxis=axis, hovermode="x", height=230, margin_t=10, margin_b=10)
 
 
-def comparison_figure(counts: Mapping[str, pd.DataFrame]) -> go.Figure:
+def comparison_figure(counts: Mapping[str, pd.DataFrame], chosen: str) -> go.Figure:
     figure = go.Figure()
     for (corpus, own), colour, shape in zip(counts.items(), palette.SERIES, palette.PATTERNS, strict=False):
         figure.add_bar(
@@ -57,6 +63,7 @@ def comparison_figure(counts: Mapping[str, pd.DataFrame]) -> go.Figure:
             x=own.index,
             y=own.share,
             marker={"color": colour, "pattern": {"shape": shape, "fillmode": "overlay"}},
+            marker_line=charts.outline(f"{corpus} {label}" == chosen for label in own.index),
             customdata=[[corpus, label, count] for label, count in own["count"].items()],
             hovertemplate="%{x}: %{y:.2%} (%{customdata[2]:,})",
         )
@@ -66,24 +73,30 @@ def comparison_figure(counts: Mapping[str, pd.DataFrame]) -> go.Figure:
 
 def show_counts(corpus: Corpus, split: str, task: str) -> None:
     counts = label_counts(TASKS[task], _targets(corpus.name, split, task))
-    common, rare = counts["count"].idxmax(), counts.ratio.idxmax()
-    others = counts["count"].sum() - counts["count"][common]
+    _show_imbalance(counts)
+    chosen = state.recall("bar", on=(corpus.name, task))
+    if chosen not in counts.index:
+        chosen = counts["count"].drop("O", errors="ignore").idxmax()
+    figures, listing = in_view.beside("bar-sentences")
+    legend = "O is a word outside any aspect. " if "O" in counts.index else ""
+    source = legend + charts.source(data=f"{corpus.name}, {split}")
+    with figures:
+        for key, log in (("counts", False), ("counts-log", True)):
+            figure = counts_figure(counts, corpus.name, log, chosen)
+            charts.show(figure, counts.reset_index(), key, source, _open, result="bar-sentences")
+    with listing:
+        _show_sentences(corpus, split, task, chosen, "bar")
+
+
+def _show_imbalance(counts: pd.DataFrame) -> None:
+    present = counts["count"][counts["count"] > 0].sort_values(ascending=False, kind="stable")
+    common, rare = present.index[0], present.index[-1]
     first, second, third = st.columns(3)
     first.metric(f"Share that is {common}", f"{counts.share[common]:.1%}")
-    second.metric(
-        f"{common} to all others", f"{counts['count'][common] / others:.1f} to 1" if others else "all"
-    )
-    third.metric(f"{common} to the rarest, {rare}", f"{counts.ratio[rare]:,.0f} to 1")
-    for column, log in zip(st.columns(2), (False, True), strict=True):
-        with column:
-            figure = counts_figure(counts, corpus.name, log)
-            source = charts.source(data=f"{corpus.name}, {split}")
-            charts.show(figure, counts.reset_index(), "counts-log" if log else "counts", source, _open)
-    st.subheader("The sentences behind a bar")
-    chosen = recall("bar")
-    _show_sentences(
-        corpus, split, task, chosen if chosen in counts.index else counts["count"].nlargest(2).index[-1]
-    )
+    if len(present) > 1:
+        second.metric(f"{common} to all others", f"{present[common] / present.drop(common).sum():.1f} to 1")
+    if len(present) > 2:
+        third.metric(f"{common} to the rarest, {rare}", f"{counts.ratio[rare]:,.1f} to 1")
 
 
 def show_semeval(split: str) -> None:
@@ -102,28 +115,32 @@ def show_semeval(split: str) -> None:
         )
     table = pd.concat(counts, names=["corpus"]).reset_index()
     source = charts.source(data=f"{', '.join(counts)}, {split}")
-    charts.show(
-        comparison_figure(counts), table, "semeval", source, lambda mark: remember("set", " ".join(mark[:2]))
-    )
-    name, _, label = recall("set").partition(" ")
-    if name in counts:
-        _show_sentences(caches.corpus(name), split, "Tags", label, key="set")
+    name, _, label = state.recall("set").partition(" ")
+    figures, listing = in_view.beside("set-sentences", widths=(3, 2))
+    with figures:
+        figure = comparison_figure(counts, f"{name} {label}")
+        charts.show(figure, table, "semeval", source, _open_set, result="set-sentences")
+    with listing:
+        if name in counts:
+            _show_sentences(caches.corpus(name), split, "Tags", label, "set")
+        else:
+            st.caption("Click a bar for its texts.")
 
 
-def _show_sentences(corpus: Corpus, split: str, task: str, label: str, key: str = "bar") -> None:
+def _show_sentences(corpus: Corpus, split: str, task: str, label: str, key: str) -> None:
     targets, examples = _targets(corpus.name, split, task), corpus.examples(split)
     targets = targets[targets.label == label]
     found = targets.example.unique().tolist()
-    st.caption(literal(f"{label} occurs {len(targets):,} times, in {len(found):,} texts of {corpus.name}."))
-    with st.container(key=f"{key}-sentences"):
-        for index in controls.one_page_of(found, f"{key} {label}", size=5):
-            own = targets[targets.example == index]
-            spans = [examples[index].span_of(range(row.first, row.stop)) for row in own.itertuples()]
-            marks = [
-                Mark(span.start, span.end, palette.colour(label), _note(category))
-                for span, category in zip(spans, own.category, strict=True)
-            ]
-            st.html(marked(examples[index].text, marks))
+    place = f"{len(found):,} texts of {corpus.name}, {split}"
+    st.markdown(f"**{literal(label)}** occurs {len(targets):,} times, in {literal(place)}.")
+    for index in controls.one_page_of(found, key, size=5, on=(place, task, label)):
+        own = targets[targets.example == index]
+        spans = [examples[index].span_of(range(row.first, row.stop)) for row in own.itertuples()]
+        marks = [
+            Mark(span.start, span.end, palette.colour(label), _note(category))
+            for span, category in zip(spans, own.category, strict=True)
+        ]
+        st.html(marked(examples[index].text, marks))
 
 
 def _note(category: object) -> str:
@@ -131,7 +148,11 @@ def _note(category: object) -> str:
 
 
 def _open(mark: Sequence[str]) -> None:
-    remember("bar", mark[1])
+    state.remember("bar", mark[1])
+
+
+def _open_set(mark: Sequence[str]) -> None:
+    state.remember("set", " ".join(mark[:2]))
 
 
 def _targets(corpus: str, split: str, task: str) -> pd.DataFrame:

@@ -5,11 +5,11 @@ import pandas as pd
 import plotly.graph_objects as go
 
 from absalab.analysis.outcomes import CORRECT
-from absalab_ui import palette
+from absalab_ui import charts, palette
 from absalab_ui.markup import for_chart
 
 
-def breakdown(table: pd.DataFrame, metric: str) -> go.Figure:
+def breakdown(table: pd.DataFrame, metric: str, chosen: str) -> go.Figure:
     """A waterfall from the score up to 100."""
     points = 100 * table.points
     bars = go.Bar(
@@ -18,6 +18,7 @@ def breakdown(table: pd.DataFrame, metric: str) -> go.Figure:
         base=points.cumsum() - points,
         orientation="h",
         marker_color=np.where(table.index == CORRECT, palette.ACCENT, palette.RIVAL),
+        marker_line=charts.outline(table.index == chosen),
         text=[f"{value:.1f} ({count:,})" for value, count in zip(points, table["count"], strict=True)],
         textposition="outside",
         cliponaxis=False,
@@ -25,10 +26,10 @@ def breakdown(table: pd.DataFrame, metric: str) -> go.Figure:
         hovertemplate="%{y}: %{text}<extra></extra>",
     )
     axis = {"title": f"points of {metric} (cases)", "range": [0, 125], "tickvals": [0, 25, 50, 75, 100]}
-    return go.Figure(bars).update_layout(xaxis=axis, yaxis_autorange="reversed", hovermode="y", height=300)
+    return go.Figure(bars).update_layout(xaxis=axis, yaxis_autorange="reversed", hovermode="y", height=260)
 
 
-def confusion(counts: pd.DataFrame) -> go.Figure:
+def confusion(counts: pd.DataFrame, chosen: str) -> go.Figure:
     """`counts` has `gold`, `predicted`, `count` and `right`. Markers, because a heatmap cannot be clicked."""
     strength = 0.12 + 0.6 * np.sqrt(counts["count"] / counts["count"].max())
     colours = np.where(counts.right, palette.ACCENT, palette.RIVAL)
@@ -38,7 +39,7 @@ def confusion(counts: pd.DataFrame) -> go.Figure:
         mode="markers+text",
         text=[f"{count:,}" for count in counts["count"]],
         marker={"symbol": "square", "size": 44, "color": list(map(palette.translucent, colours, strength))},
-        unselected_marker_opacity=0.6,
+        marker_line=charts.outline(cell_names(counts) == chosen),
         customdata=counts[["gold", "predicted"]].to_numpy().tolist(),
         hovertemplate="gold %{y}, predicted %{x}: %{text}<extra></extra>",
     )
@@ -51,12 +52,16 @@ def confusion(counts: pd.DataFrame) -> go.Figure:
     )
 
 
-def slices(table: pd.DataFrame, overall: float, metric: str) -> go.Figure:
+def cell_names(table: pd.DataFrame) -> pd.Series:
+    return table.gold + " as " + table.predicted
+
+
+def slices(table: pd.DataFrame, overall: float, metric: str, chosen: str) -> go.Figure:
     dots = go.Scatter(
         x=table.score,
         y=[f"{for_chart(row.part[:30])} ({row.cases:,})" for row in table.itertuples()],
         mode="markers",
-        marker={"size": 12, "color": palette.ACCENT},
+        marker={"size": 12, "color": palette.ACCENT, "line": charts.outline(table.part == chosen)},
         error_x={"array": table.high - table.score, "arrayminus": table.score - table.low},
         customdata=[[part] for part in table.part],
         hovertemplate="%{y}: %{x:.1%}<extra></extra>",
@@ -70,12 +75,13 @@ def slices(table: pd.DataFrame, overall: float, metric: str) -> go.Figure:
     )
 
 
-def calibration(bins: pd.DataFrame) -> go.Figure:
+def calibration(bins: pd.DataFrame, chosen: str) -> go.Figure:
     dots = go.Scatter(
         x=bins.confidence,
         y=bins.accuracy,
         mode="lines+markers",
         marker={"size": 8 + 16 * np.sqrt(bins["count"] / bins["count"].max()), "color": palette.ACCENT},
+        marker_line=charts.outline(f"{bin:.0f}" == chosen for bin in bins.index),
         customdata=[[int(bin), count] for bin, count in bins["count"].items()],
         hovertemplate="%{customdata[1]:,} at %{x:.0%}: %{y:.0%} right<extra></extra>",
     )

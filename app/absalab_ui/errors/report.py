@@ -10,15 +10,16 @@ import streamlit as st
 from absalab.analysis import outcomes, slices
 from absalab.analysis.outcomes import Question
 from absalab.data.example import Example
+from absalab.data.words import Span
 from absalab.runs.run import Run
-from absalab_ui import charts, controls
-from absalab_ui.editor import show_editor
+from absalab.runs.store import DEFAULT_RUN
+from absalab.tasks.polarity import TermPolarity
+from absalab_ui import charts, controls, editor, in_view, kept, state
 from absalab_ui.errors import figures
 from absalab_ui.exam import Exam, said
 from absalab_ui.gradients.recording import corpora, training_sets
 from absalab_ui.markup import literal
 from absalab_ui.predictions import Contender, source
-from absalab_ui.state import IN_URL, recall, remember
 
 _NOVELTY = "terms unseen in training"
 _COLUMN = "column: "
@@ -39,33 +40,53 @@ class Report:
             f"(95% interval {100 * score.low:.1f} to {100 * score.high:.1f}), "
             f"on {len(self.exam.examples):,} texts"
         )
-        left, right = st.columns(2, gap="large")
-        with left:
+        figures_column, listing = in_view.beside("cases")
+        with figures_column:
             table = outcomes.breakdown(self.cases)
             table = table[(table["count"] > 0) | self.exam.question.finds]
-            self._chart(figures.breakdown(table, metric), table.reset_index(), "outcome")
-        with right:
+            figure = figures.breakdown(table, metric, self._chosen("outcome"))
+            self._chart(figure, table.reset_index(), "outcome")
             self._show_confusion()
-        listing = st.container(key="cases")
-        left, right = st.columns(2, gap="large")
-        with left:
             parts = self._show_slices(score.value)
-        with right:
             self._show_calibration()
         with listing:
             self._show_cases(parts)
 
+    @property
+    def _source(self) -> str:
+        return f"{self.exam.question}. {source(self.exam.title, self.contender)}"
+
+    def _clicked(self) -> tuple[str, str]:
+        """The kind of chart that was clicked, and the name of the mark."""
+        clicked = state.recall("cases", on=(self.contender.name, self.exam.title, self.exam.question))
+        kind, _, name = clicked.partition(" ")
+        return kind, name
+
+    def _chosen(self, kind: str) -> str:
+        clicked_kind, name = self._clicked()
+        return name if clicked_kind == kind else ""
+
     def _chart(
-        self, figure: Any, table: pd.DataFrame, kind: str, name: Callable[[list[Any]], str] = lambda m: m[0]
+        self,
+        figure: Any,
+        table: pd.DataFrame,
+        kind: str,
+        name: Callable[[list[Any]], str] = lambda mark: mark[0],
+        note: str = "",
     ) -> None:
-        caption = source(self.exam.title, self.contender)
-        charts.show(figure, table, kind, caption, lambda mark: remember("cases", f"{kind} {name(mark)}"))
+        def choose(mark: list[Any]) -> None:
+            state.remember("cases", f"{kind} {name(mark)}")
+
+        charts.show(figure, table, kind, note + self._source, choose, result="cases")
 
     def _show_confusion(self) -> None:
-        counts = self._placed().groupby(["gold", "predicted"]).size().reset_index(name="count")
+        placed = self._placed()
+        counts = placed.groupby(["gold", "predicted"]).size().reset_index(name="count")
         if not counts.empty:
-            figure = figures.confusion(counts.assign(right=counts.gold == counts.predicted))
-            self._chart(figure, counts, "confusion", " as ".join)
+            judged = counts.assign(right=counts.gold == counts.predicted)
+            note = "Wrong boundaries are in no cell. " if len(placed) < len(self.cases) else ""
+            figure = figures.confusion(judged, self._chosen("confusion"))
+            self._chart(figure, counts, "confusion", " as ".join, note)
 
     def _placed(self) -> pd.DataFrame:
         """A wrong boundary belongs in no cell of the confusion matrix."""
@@ -75,13 +96,13 @@ class Report:
         st.subheader("Slices")
         examples, run = self.exam.examples, self.contender.run
         columns = list(dict.fromkeys(name for example in examples for name in example.extra))[:_MOST_COLUMNS]
-        of_terms = self.exam.question.finds or self.exam.question is Question.TERMS
+        has_aspects = self.exam.question is not Question.SENTENCES
         options = [
-            *slices.BY_TEXT,
-            *[_NOVELTY] * bool(run and of_terms),
+            *(name for name in slices.BY_TEXT if has_aspects or name != "mixed polarity"),
+            *[_NOVELTY] * bool(run and self.exam.question.is_about_terms),
             *(_COLUMN + name for name in columns),
         ]
-        slicing = st.selectbox("Slice by", options, key="slice", label_visibility="collapsed", **IN_URL)
+        slicing = kept.selectbox("Slice by", options, "slice", label_visibility="collapsed")
         if slicing == _NOVELTY and run:
             if not controls.is_fetched(*corpora(run), key="fetch training") or not training_sets(run):
                 st.caption("This needs the run's training data, which is not on this machine.")
@@ -92,7 +113,10 @@ class Report:
         else:
             parts = slices.by_column(self.cases, examples, slicing.removeprefix(_COLUMN))
         table = slices.scores(self.cases, parts)
-        self._chart(figures.slices(table, overall, self.exam.question.metric), table, "part")
+        if self._chosen("part") not in ("", *table.part):  # it was a part of another slicing
+            state.forget("cases")
+        figure = figures.slices(table, overall, self.exam.question.metric, self._chosen("part"))
+        self._chart(figure, table, "part", note="The dotted line is the score on all texts. ")
         return parts
 
     def _show_calibration(self) -> None:
@@ -101,47 +125,68 @@ class Report:
             st.caption("These predictions have no probabilities of polarity.")
             return
         st.write(
-            "Of the polarity, where the span is right. Under the diagonal, the model is too sure. "
+            ("Of the polarity, where the span is right. " if self.exam.question.finds else "")
+            + "Under the diagonal, the model is too sure. "
             f"The mean gap (ECE) is {100 * outcomes.calibration_error(bins):.1f} points."
         )
-        self._chart(figures.calibration(bins), bins.reset_index(), "confidence")
+        self._chart(figures.calibration(bins, self._chosen("confidence")), bins.reset_index(), "confidence")
 
     def _show_cases(self, parts: pd.Series) -> None:
-        kind, _, name = recall("cases").partition(" ")
+        title, chosen = self._clicked_cases(parts)
+        chosen = chosen.sort_values("confidence", ascending=False, kind="stable")
+        order = ", the surest first" if chosen.confidence.notna().any() else ""
+        with st.container(horizontal=True, vertical_alignment="center"):
+            st.markdown(f"**{literal(title)}**: {len(chosen):,}{order}")
+            if self._clicked()[0]:
+                st.button("Show all errors", on_click=state.forget, args=["cases"], type="tertiary")
+            texts = [self.exam.examples[index].text for index in chosen.example]
+            charts.download(chosen.assign(text=texts), "cases", credit=self._source)
+        if self.contender.run is None:
+            st.caption("These answers come from a file, so there is no model here to ask why.")
+        rows = controls.one_page_of(range(len(chosen)), "cases", 4, on=(title, self._source))
+        for case in chosen.iloc[list(rows)].itertuples():
+            self._show_case(case)
+
+    def _clicked_cases(self, parts: pd.Series) -> tuple[str, pd.DataFrame]:
+        kind, name = self._clicked()
         cases, placed = self.cases, self._placed()
         wrong = cases.outcome != outcomes.CORRECT
         if kind == "outcome":
-            title, chosen = name.capitalize(), cases[cases.outcome == name]
-        elif kind == "confusion":
-            title, chosen = f"Gold {name}", placed[placed.gold + " as " + placed.predicted == name]
-        elif kind == "part":
-            title, chosen = f"Errors in “{name}”", cases[wrong & (parts == name)]
-        elif kind == "confidence" and name.isdecimal():
-            title = f"Confidence of {int(name)}0% and up to 10 more"
-            chosen = placed[outcomes.confidence_bin(placed) == int(name)]
-        else:
-            title, chosen = "All errors", cases[wrong]
-        chosen = chosen.sort_values("confidence", ascending=False, kind="stable")
-        with st.container(horizontal=True, vertical_alignment="center"):
-            st.markdown(f"**{literal(title)}**: {len(chosen):,}, the surest first")
-            if kind:
-                st.button("Show all errors", on_click=remember, args=("cases", ""), type="tertiary")
-            charts.download(chosen.assign(text=[self.exam.examples[i].text for i in chosen.example]), "cases")
-        for case in chosen.iloc[list(controls.one_page_of(range(len(chosen)), "cases", 5))].itertuples():
-            self._show_case(case)
+            return name.capitalize(), cases[cases.outcome == name]
+        if kind == "confusion":
+            return f"Gold {name.replace(' as ', ', predicted ')}", placed[figures.cell_names(placed) == name]
+        if kind == "part":
+            return f"Errors in “{name}”", cases[wrong & (parts == name)]
+        if kind == "confidence" and name in list("0123456789"):
+            title = f"Confidence from {int(name) / 10:.0%} to {(int(name) + 1) / 10:.0%}"
+            return title, placed[outcomes.confidence_bin(placed) == int(name)]
+        return "All errors", cases[wrong]
 
     def _show_case(self, case: Any) -> None:
-        example = self.exam.examples[case.example]
         answer = said(self.predicted[case.example], case, case.predicted, case.confidence, case.outcome)
-        text, actions = st.columns([4, 1], vertical_alignment="center")
-        text.html(self.exam.marked_case(case, f"Predicted {answer}"))
-        with actions.container(horizontal=True, wrap=False):
-            about = {"text": example.text, "aspect": f"{case.start}:{case.end}"}
-            about |= {"attention_run": self.contender.name} if self.contender.run else {}
-            if st.button("Why?", key=f"why {case.Index}", help="Open this sentence on the Attention page."):
-                controls.open_page("attention", **about)
-            if st.button("Correct", key=f"correct {case.Index}", help="Change the gold labels."):
-                st.dialog("Correct the labels", width="large")(show_editor)(self.exam.corpus, example)
+        with st.container(horizontal=True, vertical_alignment="center", wrap=False):
+            st.html(self.exam.marked_case(case, f"Predicted {answer}"))
+            with st.container(width=84, gap="xxsmall"):
+                run = self.contender.run
+                if run and st.button("Why?", key=f"once why {case.Index}", help="On the Attention page"):
+                    controls.open_page("attention", **self._to_explain(run, case))
+                if st.button("Correct", key=f"correct {case.Index}"):
+                    example = self.exam.examples[case.example]
+                    st.dialog("Correct the labels", width="large")(editor.show_editor)(
+                        self.exam.corpus, example
+                    )
+
+    def _to_explain(self, run: Run, case: Any) -> dict[str, str]:
+        """The Attention page's choices for this case, with the run that made the mistake."""
+        text = self.exam.examples[case.example].text
+        if case.category:
+            return {"attention_run": run.name, "text": text, "by_category": "true", "category": case.category}
+        if not self.exam.question.is_about_terms:
+            return {"attention_run": run.name, "text": text}
+        was_judged = case.outcome in (outcomes.CORRECT, outcomes.POLARITY)
+        by_extractor = self.exam.question.finds and run.has_task(TermPolarity.name) and not was_judged
+        about = controls.about(text, Span(case.start, case.end))
+        return {"attention_run": DEFAULT_RUN if by_extractor else run.name, **about}
 
 
 def _trained_terms(run: Run) -> set[str]:

@@ -6,24 +6,23 @@ import streamlit as st
 
 from absalab.analysis.explanations import DELETED, Case, Explained
 from absalab.runs.run import Run
-from absalab_ui import controls, measuring, palette
+from absalab_ui import controls, kept, measuring, palette, state
 from absalab_ui.markup import Mark, aspect_mark, marked
 
-_METHOD = "explanation method"
+_METHOD = "method"
 _MISSES, _HITS = "Misses the opinion", "Is an opinion word"
 
 
 def choose_method(mark: list[str]) -> None:
-    st.session_state[_METHOD] = mark[0]
+    state.remember(_METHOD, mark[0])
 
 
-def show_cases(run: Run, cases: Sequence[Case], explained: Sequence[Explained], deleted: int) -> None:
+def show_cases(run: Run, cases: Sequence[Case], explained: Sequence[Explained], deleted: int) -> str:
+    """Returns the method whose cases they are."""
     st.subheader("Cases")
-    with st.container(horizontal=True, gap="large"):
-        method = st.selectbox(
-            "Method (or click its bar)", list(explained[0].rankings), key=_METHOD, width=260
-        )
-        wanted = st.radio("Its first word", (_MISSES, _HITS), horizontal=True, key="explanation cases")
+    with st.container(horizontal=True, gap="medium"):
+        method = kept.selectbox("Method (or click its bar)", explained[0].rankings, _METHOD, width=230)
+        wanted = kept.radio("Its first word", (_MISSES, _HITS), "first_word", _MISSES)
     chosen = [
         number
         for number, (case, own) in enumerate(zip(cases, explained, strict=True))
@@ -32,14 +31,16 @@ def show_cases(run: Run, cases: Sequence[Case], explained: Sequence[Explained], 
     st.caption(
         f"{len(chosen):,} of {len(cases):,} aspects. Numbers mark the method's first words, ★ the opinion."
     )
-    for number in controls.one_page_of(chosen, f"explanations {method} {wanted}", 5):
-        with st.container(border=True, key=f"case {number}"):
-            text, link = st.columns([6, 1], vertical_alignment="center")
-            text.html(_drawn(cases[number], explained[number], method, deleted))
-            if link.button("Open", key=f"open {number}", help="On the Attention page"):
+    for number in controls.one_page_of(
+        chosen, "cases", 3, on=(run.name, method, wanted, cases[0].example.key)
+    ):
+        with st.container(border=True, horizontal=True, wrap=False, key=f"case {number}"):
+            st.html(_drawn(cases[number], explained[number], method, deleted))
+            if st.button("Open", key=f"once open {number}", help="On the Attention page"):
                 example = cases[number].example
-                aspect = measuring.aspect_in_url(example)
-                controls.open_page("attention", attention_run=run.name, text=example.text, aspect=aspect)
+                about = controls.about(example.text, example.aspects[0].span)
+                controls.open_page("attention", attention_run=run.name, **about)
+    return method
 
 
 def _drawn(case: Case, explained: Explained, method: str, deleted: int) -> str:

@@ -4,6 +4,7 @@ from functools import partial
 
 import pandas as pd
 import streamlit as st
+from streamlit.delta_generator import DeltaGenerator
 
 from absalab.analysis import explanations
 from absalab.analysis.explanations import BASELINES, DELETED, HIT, PRECISION, Case, Explained, drop
@@ -11,10 +12,9 @@ from absalab.data.catalogue import CATALOGUE
 from absalab.data.corpora import Corpus
 from absalab.errors import AbsaError
 from absalab.runs.run import Run
-from absalab_ui import caches, charts, controls, measuring
+from absalab_ui import caches, charts, controls, in_view, kept, measuring
 from absalab_ui.explanations.cases import choose_method, show_cases
 from absalab_ui.markup import literal
-from absalab_ui.state import IN_URL
 from absalab_ui.visitors import in_turn
 
 _FIRST, _STEP = 25, 5  # aspects
@@ -25,14 +25,18 @@ _TITLES = {HIT: "first word is an opinion word", PRECISION: "average precision"}
 
 def choose_corpus() -> Corpus:
     names = [name for name in controls.data_names() if name not in CATALOGUE or name.startswith("aste-v2/")]
-    first = names.index(_BENCHMARK) if caches.corpus(_BENCHMARK).available else 0
-    return caches.corpus(st.selectbox("Opinion words from", names, first, key="explanation_data", **IN_URL))
+    first = _BENCHMARK if caches.corpus(_BENCHMARK).available else None
+    name = kept.selectbox(
+        "Opinion words from", names, "explanation_data", first, why_not=controls.why_not_data
+    )
+    return caches.corpus(name)
 
 
-def choose_cases(corpus: Corpus) -> list[Case]:
+def choose_cases(corpus: Corpus, column: DeltaGenerator) -> list[Case]:
     if not (cases := _cases(corpus.name, caches.stamp(corpus.name))):
         raise AbsaError(f"{corpus.name} marks no opinion words. The sample and the aste-v2 sets do.")
-    return cases[: measuring.how_many("Aspects", "explanation_aspects", _FIRST, len(cases))]
+    with column:
+        return cases[: measuring.how_many("Aspects", "explanation_aspects", _FIRST, len(cases))]
 
 
 def show_scores(run: Run, corpus: Corpus, cases: list[Case]) -> None:
@@ -42,21 +46,26 @@ def show_scores(run: Run, corpus: Corpus, cases: list[Case]) -> None:
     measuring.warn_of_overlap(run, [case.example for case in cases])
     for method in explanations.all_ties(explained):
         st.info(f"{method}: every word gets the same weight from the aspect, so this is the random baseline.")
-    source = charts.source(run, data=f"{corpus.name}, {len(cases):,} test aspects")
+    aspects = "aspects" if corpus.single_file else "test aspects"
+    source = charts.source(run, data=f"{corpus.name}, {len(cases):,} {aspects}")
 
-    left, right = st.columns(2, gap="large")
-    with left:
+    figures, listing = in_view.beside("cases")
+    agreement, deletion = figures.container(), figures.container()
+    with agreement:
         st.subheader("Does it point at the opinion?")
-        chosen = st.radio("Score its", list(_AGREEMENT), horizontal=True, key="explanation_score", **IN_URL)
-        _show_measure(measures, _AGREEMENT[chosen], _TITLES[_AGREEMENT[chosen]], "agreement", source)
-    with right:
+        measure = _AGREEMENT[kept.segmented_control("Score its", _AGREEMENT, "explanation_score")]
+    with deletion:
         st.subheader("Does the answer rest on it?")
-        count = st.radio("Words deleted", DELETED, 2, horizontal=True, key="explanation_deleted", **IN_URL)
-        _show_measure(measures, drop(count), "fall in the answer's probability", "deletion", source)
+        count = kept.segmented_control("Words deleted", DELETED, "explanation_deleted", DELETED[-1])
+    with listing:
+        method = show_cases(run, cases, explained, count)
+    with agreement:
+        _show_measure(measures, measure, _TITLES[measure], method, "agreement", source)
+    with deletion:
+        _show_measure(measures, drop(count), "fall in the answer's probability", method, "deletion", source)
     st.caption(literal(f"Opinion words: {corpus.credit or corpus.name}."))
-    with st.expander("How this is measured"):
+    with kept.expander("How this is measured", "formulas"):
         _show_method(measures, count)
-    show_cases(run, cases, explained, count)
 
 
 @st.cache_resource(max_entries=6, show_spinner=False)
@@ -73,17 +82,20 @@ def _explain(run: Run, data: str, stamp: object, start: int, stop: int) -> list[
     return explain(predictor, _cases(data, stamp)[start:stop])
 
 
-def _show_measure(measures: pd.DataFrame, measure: str, title: str, key: str, source: str) -> None:
+def _show_measure(
+    measures: pd.DataFrame, measure: str, title: str, method: str, key: str, source: str
+) -> None:
     scores = explanations.scores(measures, measure)
     rival = explanations.best_baseline(measures, measure)
     leads = explanations.scores(measures, measure, rival)
     table = scores.assign(against=rival, lead=leads.value, lead_low=leads.low, lead_high=leads.high)
     charts.show(
-        measuring.interval_bars(scores, BASELINES, title),
+        measuring.interval_bars(scores, BASELINES, title, method),
         table,
         key,
         f"Click a bar for its cases. {source}",
         choose_method,
+        result="cases",
     )
     lines = [
         f"- {row.name}: **{explanations.verdict(row.low, row.high)}** "

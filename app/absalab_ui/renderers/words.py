@@ -57,9 +57,9 @@ def matrix_figure(matrix: np.ndarray, example: Example, words: range) -> go.Figu
         colorbar={"thickness": 10},
         hovertemplate="%{y} → %{x}: %{z:.3f}<extra></extra>",
     )
-    axis = word_axis(example, words)
+    axis = word_axis(example, words) | {"tickfont_size": min(12, 800 / len(words))}
     return go.Figure(cells).update_layout(
-        xaxis=axis, yaxis={**axis, "autorange": "reversed"}, height=min(140 + 20 * len(words), 900)
+        xaxis=axis, yaxis={**axis, "autorange": "reversed"}, height=min(140 + 20 * len(words), 1000)
     )
 
 

@@ -9,10 +9,8 @@ from absalab.analysis import arts
 from absalab.analysis.arts import KINDS, ORIGINAL, PUBLISHED, WHOLE, Item
 from absalab.data.example import Aspect
 from absalab.runs.run import Run
-from absalab_ui import caches, charts, controls, measuring
+from absalab_ui import caches, charts, controls, in_view, kept, measuring, state
 from absalab_ui.markup import aspect_mark, for_chart, literal, marked
-from absalab_ui.state import IN_URL
-from absalab_ui.stress.sentence import truth_key
 from absalab_ui.visitors import in_turn
 
 VIEWS = ("One sentence", "ARTS score")
@@ -21,7 +19,8 @@ _FIRST, _STEP = 100, 50  # items
 
 def show_arts(run: Run) -> None:
     left, right = st.columns(2, gap="large")
-    corpus = caches.corpus(left.selectbox("Test set", list(PUBLISHED), key="arts_data", **IN_URL))
+    with left:
+        corpus = caches.corpus(kept.selectbox("Test set", PUBLISHED, "arts_data"))
     if not corpus.available:
         st.info("ARTS is not on this machine yet, so no run is scored. These are the published scores.")
         controls.is_fetched(corpus)
@@ -42,15 +41,16 @@ def show_arts(run: Run) -> None:
     )
     measuring.warn_of_overlap(run, [item[0] for item in items])
     source = charts.source(run, data=f"{corpus.name}, {len(items):,} of {len(everything):,} items")
-    left, right = st.columns(2, gap="large")
-    with left:
+    figures, listing = in_view.beside("failures")
+    with listing:
+        kind = _show_failures(items, outcomes.assign(said=list(map(measuring.said, answers))), source)
+    with figures:
         st.subheader("By variant")
-        figure = measuring.interval_bars(scores, [], "right")
-        charts.show(figure, scores, "arts-variants", f"Click a bar for its failures. {source}", _choose)
-    with right:
+        figure = measuring.interval_bars(scores, [], "right", kind)
+        caption = f"Click a bar for its failures. {source}"
+        charts.show(figure, scores, "arts-variants", caption, _choose, result="failures")
         st.subheader("Beside the published scores")
         _show_published(corpus.name, scores[scores.name == WHOLE].assign(name=for_chart(run.name)), source)
-    _show_failures(items, outcomes.assign(said=list(map(measuring.said, answers))))
     st.caption(literal(f"{corpus.credit}. Its variants were made by rule, and some are ungrammatical."))
 
 
@@ -77,33 +77,34 @@ def _show_published(data: str, own: pd.DataFrame, source: str) -> None:
 
 
 def _choose(mark: list[str]) -> None:
-    st.session_state["arts failures"] = mark[0]
+    state.remember("wrong_on", mark[0])
 
 
-def _show_failures(items: list[Item], outcomes: pd.DataFrame) -> None:
+def _show_failures(items: list[Item], outcomes: pd.DataFrame, source: str) -> str:
+    """Returns the kind of variant that they fail on."""
     st.subheader("Failing items")
-    kind = st.segmented_control(
+    kind = kept.selectbox(
         "Wrong on",
         [WHOLE, *KINDS.values()],
-        default=WHOLE,
-        required=True,
-        format_func=lambda kind: "Any" if kind == WHOLE else kind,
-        key="arts failures",
+        "wrong_on",
+        format_func=lambda kind: "The original or any variant" if kind == WHOLE else kind,
     )
-    failing = arts.failing(outcomes, str(kind))
+    failing = arts.failing(outcomes, kind)
     st.caption(f"{len(failing):,} of {len(items):,} items. Each aspect is marked with its gold polarity.")
-    for number in controls.one_page_of(failing, f"arts {kind}", 4):
+    for number in controls.one_page_of(failing, "arts", 2, on=(kind, source)):
         with st.container(border=True, key=f"arts item {number}"):
             for example, row in zip(
                 items[number], outcomes[outcomes.item == number].itertuples(), strict=True
             ):
                 aside = f"{'✓' if row.right else '✗'} {row.kind}: the run answers {row.said}"
                 st.html(marked(example.text, [aspect_mark(example.aspects[0])], aside=aside))
-            st.button("Stress this sentence", key=f"stress {number}", on_click=_open, args=[items[number]])
+            st.button(
+                "Stress this sentence", key=f"once stress {number}", on_click=_open, args=[items[number]]
+            )
+    return kind
 
 
 def _open(item: Item) -> None:
     original, aspect = item[0], item[0].aspects[0]
-    st.session_state.update(stress_view=VIEWS[0])
-    controls.share(original.text, aspect.span)
-    st.session_state[truth_key(original, original.words_in(aspect.span))] = aspect.polarity
+    state.choose(**controls.about(original.text, aspect.span), truth=aspect.polarity, stress_view=VIEWS[0])
+    in_view.reveal("stress_view")

@@ -5,17 +5,14 @@ from dataclasses import replace
 import streamlit as st
 
 from absalab.analysis.lexicon import OPINIONS
-from absalab.analysis.variants import Variant, find_again, read_polarity, variants
+from absalab.analysis.variants import FLIP, Variant, find_again, read_polarity, variants
 from absalab.data.example import POLARITIES, Aspect, Example
 from absalab.runs.run import Run
 from absalab.runs.store import DEFAULT_RUN, open_run
-from absalab_ui import caches, charts, controls, palette
+from absalab.tasks.polarity import TermPolarity
+from absalab_ui import caches, charts, controls, kept, mistakes, palette
 from absalab_ui.markup import Mark, literal, marked
 from absalab_ui.measuring import said
-
-
-def truth_key(example: Example, aspect: range) -> str:
-    return f"truth {example.key} {aspect}"
 
 
 def show_sentence(run: Run) -> None:
@@ -23,57 +20,77 @@ def show_sentence(run: Run) -> None:
     controls.show_cautions(run, example)
     left, right = st.columns([3, 2], gap="medium")
     with left:
-        aspect = controls.aspect_picker(example).words
+        focus = controls.pick_aspect(example)
+    if focus is None:
+        return
+    aspect = focus.words
+    with right:
+        label = "What does the text really say of it?"
+        truth = kept.radio(label, POLARITIES, "truth", on=(example.key, aspect), horizontal=True)
     found = caches.pipeline(open_run(DEFAULT_RUN)).analyse([example])[0].aspects
     others = [example.words_in(other.span) for other in found]
-    answer = _answer(run, example, aspect)
+    assumed = truth or read_polarity(example, aspect, others) or "positive"
+    if truth is None:
+        right.caption(
+            f"Choose one to have the run marked. Until then the variants assume {assumed}, a guess."
+        )
 
-    key = truth_key(example, aspect)
-    st.session_state.setdefault(key, read_polarity(example, aspect, others) or answer.polarity)
-    truth = right.segmented_control(
-        "The text's true opinion of it (a guess: correct it)", POLARITIES, required=True, key=key
-    )
+    answer = _answer(run, example, aspect)
     with st.container(border=True, key="original"):
         text, verdict = st.columns([3, 2], gap="medium", vertical_alignment="center")
         text.markdown("**As written**")
         start, end = example.span_of(aspect)
         text.html(marked(example.text, [Mark(start, end, palette.colour(answer.polarity))]))
-        with verdict:
-            _show_verdict(str(truth), answer)
-    for variant in variants(example, aspect, others, str(truth)):
-        with st.container(border=True, key=variant.kind):
-            _show_variant(run, example, aspect, variant)
+        verdict.markdown(_marked(answer, truth) if truth else _unmarked(answer))
+    for number, variant in enumerate(variants(example, aspect, others, assumed), start=1):
+        with st.container(border=True, key=variant.kind), mistakes.in_place():
+            box, verdict = st.columns([3, 2], gap="medium", vertical_alignment="center")
+            with box:
+                edited = kept.text_area(
+                    f"**{variant.kind}**",
+                    f"variant{number}",
+                    variant.text,
+                    on=(example.key, aspect),
+                    height="content",
+                    disabled=not variant.expected,
+                )
+            verdict.markdown(_verdict(run, example, aspect, variant, edited, is_confirmed=bool(truth)))
+    told = (
+        "" if run.has_task(TermPolarity.name) else "This run is a tagger, told that the words are an aspect."
+    )
     st.caption(
         f"The rules use a model-written lexicon of {len(OPINIONS)} English words and can go wrong, so "
-        "read each variant, and edit it as you like (Ctrl+Enter applies). The true opinion is guessed from "
-        f"the lexicon, or else from the run's own answer. {literal(charts.source(run))}"
+        f"read each variant, and edit it as you like. {told} {literal(charts.source(run))}"
     )
 
 
-def _show_variant(run: Run, example: Example, aspect: range, variant: Variant) -> None:
-    box, verdict = st.columns([3, 2], gap="medium", vertical_alignment="center")
-    key = f"variant {example.key} {aspect} {variant.kind} {variant.expected}"
-    text = box.text_area(f"**{variant.kind}**", variant.text, 68, key=key, disabled=not variant.expected)
+def _verdict(
+    run: Run, example: Example, aspect: range, variant: Variant, text: str, is_confirmed: bool
+) -> str:
     changed = Example.from_text(text)
-    with verdict:
-        if not variant.expected:
-            st.markdown(f"No rule applies: {variant.obstacle}.")
-        elif variant.obstacle and changed.forms == example.forms:
-            st.markdown(f"No rule applies: {variant.obstacle}. Edit the text to make this variant yourself.")
-        elif changed.forms == example.forms:
-            st.markdown("This is the text as written. Change it to make a variant.")
-        elif moved := find_again(example, aspect, changed):
-            _show_verdict(variant.expected, _answer(run, changed, moved))
-        else:
-            st.markdown(f"Keep the aspect “{literal(example.term(example.span_of(aspect)))}” in the text.")
+    if not variant.expected:
+        return f"No rule applies: {variant.obstacle}."
+    if changed.forms == example.forms and variant.obstacle:
+        return f"No rule applies: {variant.obstacle}. Edit the text to make this variant yourself."
+    if changed.forms == example.forms:
+        return "This is the text as written. Change it to make a variant."
+    moved = find_again(example, aspect, changed)
+    if not moved:
+        return f"Keep the aspect “{literal(example.term(example.span_of(aspect)))}” in the text."
+    answer = _answer(run, changed, moved)
+    if is_confirmed:
+        return _marked(answer, variant.expected)
+    return f"A robust model {'flips' if variant.kind == FLIP else 'keeps'} its answer.  \n{_unmarked(answer)}"
 
 
-def _show_verdict(expected: str, answer: Aspect) -> None:
+def _unmarked(answer: Aspect) -> str:
+    return f"This run answers **{literal(said(answer))}**"
+
+
+def _marked(answer: Aspect, expected: str) -> str:
     badge = ":green-badge[✓ Right]" if answer.polarity == expected else ":red-badge[✗ Wrong]"
-    st.markdown(
-        f"A robust model answers **{literal(palette.sign(expected))} {expected}**  \n"
-        f"This run answers **{literal(said(answer))}** {badge}"
-    )
+    robust = f"A robust model answers **{literal(palette.sign(expected))} {expected}**"
+    return f"{robust}  \n{_unmarked(answer)} {badge}"
 
 
 def _answer(run: Run, example: Example, aspect: range) -> Aspect:

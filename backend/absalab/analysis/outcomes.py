@@ -38,6 +38,10 @@ class Question(StrEnum):
         return self in (Question.FIND, Question.SPANS)
 
     @property
+    def is_about_terms(self) -> bool:
+        return self.finds or self is Question.TERMS
+
+    @property
     def metric(self) -> str:
         return "F1" if self.finds else "accuracy"
 

@@ -54,7 +54,7 @@ BY_TEXT: dict[str, Callable[[Example], str]] = {
     "length": _length,
     "negation": lambda example: "negated" if has_negation(example) else "no negation",
     "contrast": lambda example: "with a contrast" if has_contrast(example) else "no contrast",
-    "mixed polarity": lambda example: "mixed polarity" if is_mixed(example) else "one polarity",
+    "mixed polarity": lambda example: "mixed polarity" if is_mixed(example) else "not mixed",
 }
 
 
