@@ -194,6 +194,9 @@ def test_several_text_columns():
     [
         f"When,What did you make of the trip?,Again?\n1.5.2024,{TEA},No\n2.5.2024,{BUS},Yes\n",
         f"No;Please tell us about your day.\n1;{TEA}\n2;{BUS}\n",
+        f"Who,Please describe your day with us\nAl,{TEA}\nBo,{BUS}\n",
+        json.dumps([[TEA, 1], [BUS, 2]]),
+        f'Day, How was it?\n1, "{TEA}"\n2, {BUS}\n',
         f"Anything to add?\n{TEA}\n{BUS}\n",
         f"Content,Message\nshort video,{TEA}\nphoto,{BUS}\n",
         f"Review,Said\n17,{TEA}\n18,{BUS}\n",
@@ -208,7 +211,7 @@ def test_several_text_columns():
         workbook(lambda s: s.merge_cells("A1:A2"), S=[["Review", "Marks"], [None, "Food", "Room"], *MARKS]),
         workbook(Cover=[["For the team"]], Data=[["Gesagt", "Note"], [TEA, 1], [BUS, 2]]),
     ],
-    ids=range(15),
+    ids=range(18),
 )  # fmt: skip
 def test_the_text_is_found(content):
     assert texts(content) == [TEA, BUS]
@@ -217,6 +220,10 @@ def test_the_text_is_found(content):
 def test_a_short_column_with_a_texts_name_is_not_taken_on_trust():
     with pytest.raises(AbsaError, match=r"--column text=NAME.*'Said', 'Content'"):
         texts(f"Content,Said\nvideo,{TEA}\nphoto,{BUS}\n")
+
+
+def test_a_text_column_that_begins_empty_is_still_the_text():
+    assert texts("Shop,Comment\n" + "High Street North,\n" * 300 + f"Low Road,{TEA}\n")[-2:] == ["", TEA]
 
 
 @pytest.mark.parametrize("name", ["in.txt", "in.csv"])

@@ -36,6 +36,7 @@ def _read(name: str, stamp: tuple[object, ...], _corpus: Corpus) -> tuple[Review
     if _corpus.single_file:
         (file,) = _corpus.fetch()
         reviews = open_reviews(load(file), file.name, _corpus.mapping)
+        reviews.receipt.name = name
     else:
         reviews = reviews_of(_corpus.for_scoring(), Receipt(name))
     return reviews, list(reviews.read())

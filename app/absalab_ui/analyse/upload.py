@@ -82,7 +82,8 @@ def _ask_layout(look: Look, scope: str, is_text: bool) -> Mapping:
         sheets = st.multiselect("Sheets", found.sheets, found.mapping.sheets, key=f"sheets {scope}")
         if not sheets:
             raise AbsaError("Choose at least one sheet.")
-        st.caption(f"Reading {len(sheets)} of the {len(found.sheets)} sheets.")
+        if tuple(sheets) == found.mapping.sheets:
+            st.warning(f"This is one of {len(found.sheets)} sheets. You can choose another, or several.")
         mapping = replace(mapping, sheets=tuple(sheets))
         found = look(mapping)
     if found.header is None and found.format != "plain text":
@@ -112,7 +113,7 @@ def _ask_texts(found: Preview, mapping: Mapping, scope: str) -> Mapping:
 def _show_rows(found: Preview, mapping: Mapping) -> None:
     st.caption(literal(f"Read as {found.format}. The first rows:"))
     cells = [{name: "" if cell is None else str(cell) for name, cell in row.items()} for row in found.rows]
-    st.dataframe(pd.DataFrame(cells).fillna(""), hide_index=True, height=280)
+    st.dataframe(pd.DataFrame(cells).fillna(""), hide_index=True, height=280 if len(cells) > 7 else "auto")
     if found.encoding not in ("", "utf-8") and not mapping.encoding:
         st.warning(
             f"This file is not UTF-8, and was read as {found.encoding}. If it is garbled, change Encoding."

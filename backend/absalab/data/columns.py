@@ -9,7 +9,7 @@ import regex
 
 from absalab.data.mapping import NO_LABEL, Mapping, label_key, name_key
 from absalab.data.receipt import quoted
-from absalab.data.table import Row, text_of
+from absalab.data.table import Row, is_blank, text_of
 from absalab.errors import AbsaError, unknown
 
 MAX_LABELS = 20
@@ -87,15 +87,18 @@ def find_texts(names: Sequence[str], sample: Sequence[Row], mapping: Mapping) ->
         return Guess({"text": chosen[0]}, texts=chosen)
     roles = named_roles(names, mapping)
     named = roles.pop("text", None)
-    if name_key(named) == "text" or len(names) == 1:
+    is_empty = named and all(is_blank(row.get(named)) for row in sample)  # as a survey's comments may begin
+    if name_key(named) == "text" or len(names) == 1 or is_empty:
         return Guess({"text": named or names[0]}, texts=[named or names[0]])
     free = [name for name in names if name not in roles.values()] or names
     words = {name: _mean_words(row.get(name) for row in sample) for name in free}
     most = max(words.values(), default=0)
-    if named and (words[named] >= min(_SENTENCE_WORDS, most / 2)):  # "Review" may hold its number
-        return Guess({"text": named}, texts=[named])
     candidates = sorted((name for name in free if 2 * words[name] > most), key=lambda name: -words[name])
-    if named and words[named] and "text" not in named_roles(candidates, mapping):
+    if named and words[named] >= min(_SENTENCE_WORDS, most / 2):  # "Review" may hold its number
+        if not any(words[name] >= _SENTENCE_WORDS for name in candidates if name != named):
+            return Guess({"text": named}, texts=[named])
+        candidates = [named]
+    elif named and words[named] and "text" not in named_roles(candidates, mapping):
         candidates.append(named)
     result = Guess({}, texts=candidates[:1])
     result.take("text", candidates)

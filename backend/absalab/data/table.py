@@ -14,7 +14,7 @@ SAMPLE_ROWS = 200
 
 Row = dict[str, Any]
 
-_LIST = re.compile(r"""\[\s*+[\]\[({'"\d-]|\{\s*+['"]""")
+_LIST = re.compile(r"""\s*+(?:\[\s*+[\]\[({'"\d-]|\{\s*+['"])""")
 _ITEM = re.compile(r"""('(?:[^'\\]|\\.)*+'|"(?:[^"\\]|\\.)*+"|\d++)(\s++(?=['"\d-]))?""")
 
 
@@ -72,9 +72,11 @@ def is_blank(cell: Any) -> bool:
 
 def parsed(cell: Any) -> Any:
     """The list or object that a cell spells as JSON, Python or NumPy print them; else the cell."""
-    if not isinstance(cell, str) or not _LIST.match(cell) or not cell.endswith(("]", "}")):
+    if not isinstance(cell, str) or not _LIST.match(cell) or not cell.rstrip().endswith(("]", "}")):
         return cell
-    with_commas = _ITEM.sub(lambda item: item[1] + ("," if item[2] else ""), cell)  # NumPy prints none
+    with_commas = _ITEM.sub(
+        lambda item: item[1] + ("," if item[2] else ""), cell.strip()
+    )  # NumPy prints none
     try:
         return json.loads(with_commas)
     except (ValueError, RecursionError):

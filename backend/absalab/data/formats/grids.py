@@ -37,11 +37,13 @@ def csv_rows(
         try:
             for cells in csv.reader(feed(), delimiter=delimiter, skipinitialspace=padded, strict=True):
                 first, last = taken[0][0], taken[-1][0]
-                if last > first and _are_rows([line for _, line in taken], delimiter, width):
-                    if delimiter == "\t" or all(_NUMBERED.match(line) for _, line in taken):
+                if last > first and width > 1:
+                    typed = [line for _, line in taken]
+                    if _are_rows(typed, delimiter, width):
                         doubts[first] = f"Its quote would run on to line {last}; read as part of the text."
                         break
-                    doubts[first] = f"Its quote closes on line {last}, so the lines between are one cell."
+                    if all(line.count(delimiter) == width - 1 for line in typed) and ", " not in typed[-1]:
+                        doubts[first] = f"Its quote closes on line {last}, so the lines between are one cell."
                 width = len(cells) or width
                 yield first, [_unguarded(cell) for cell in cells]
                 taken.clear()
@@ -57,12 +59,9 @@ def csv_rows(
 
 
 def _are_rows(lines: list[str], delimiter: str, width: int) -> bool:
-    """Whether the lines of a quoted cell would each make a row of the table."""
-    return (
-        width > 1
-        and all(line.count(delimiter) == width - 1 for line in lines)
-        and (delimiter == "\t" or f"{delimiter} " not in lines[-1])
-    )
+    """Whether the lines of a quoted cell are plainly rows: prose holds no tabs, and is not numbered so."""
+    are_wide = all(line.count(delimiter) >= width - 1 for line in lines)
+    return are_wide and (delimiter == "\t" or all(map(_NUMBERED.match, lines)))
 
 
 def _unguarded(cell: str) -> str:

@@ -46,11 +46,11 @@ def find_header(head: Head, mapping: Mapping) -> int:
         is_chosen = bool(mapping.texts) and "text" in roles
         are_names = all(_is_name(cell, mapping) for cell in cells)
         if index <= top or (index == top + 1 and filled[index] > filled[top]):
-            fits = roles or (
-                filled[index] > 1 and (are_names or _heads_values(cells, head[index + 1 :], mapping))
-            )
+            below = head[index + 1 :]
+            stands_out = _heads_values(cells, below, mapping) or _heads_sentences(cells, below, mapping)
+            fits = bool(roles) or (filled[index] > 1 and (are_names or stands_out))
         else:
-            fits = is_chosen or (roles and are_names)
+            fits = is_chosen or (bool(roles) and are_names)
         if fits:
             ranks[line] = (is_chosen, filled[index], len(roles))
     return _unless_by_place(max(ranks, key=ranks.__getitem__, default=0), head, mapping)
@@ -66,7 +66,7 @@ def find_single_header(head: Head, mapping: Mapping, is_table: bool) -> int:
         is_named = "text" in roles_in([name], mapping)
         if is_named and (mapping.texts or not name.endswith((".", "!", "?"))):
             found = line
-        elif found or (name.endswith((".", "!")) and not mapping.texts):
+        elif found or (_is_sentence(name) and not mapping.texts):
             break
     asks = head and "".join(head[0][1]).rstrip().endswith(("?", ":"))
     return _unless_by_place(found or (head[0][0] if is_table and asks else 0), head, mapping)
@@ -95,6 +95,17 @@ def _heads_values(cells: list[str], below: Head, mapping: Mapping) -> bool:
     )
 
 
+def _heads_sentences(cells: list[str], below: Head, mapping: Mapping) -> bool:
+    """Whether the row has neither a value nor a full stop, where most of the rows below have a sentence."""
+    if any(cell and (_is_value(cell, mapping) or _is_sentence(cell)) for cell in cells):
+        return False
+    return 2 * sum(any(map(_is_sentence, row)) for _, row in below) >= max(1, len(below))
+
+
+def _is_sentence(cell: str) -> bool:
+    return cell.rstrip().endswith((".", "!", "。", "！"))
+
+
 def _holds_values(column: int, rows: Head, mapping: Mapping) -> bool:
     cells = [cells[column] for _, cells in rows if column < len(cells) and cells[column]]
     return bool(cells) and all(_is_value(cell, mapping) for cell in cells)
@@ -108,4 +119,4 @@ def _is_name(cell: str, mapping: Mapping) -> bool:
     name = cell.strip()
     if not name or name.endswith(("?", ":")):
         return True
-    return len(name.split()) <= 3 and not name.endswith((".", "!")) and not _is_value(name, mapping)
+    return len(name.split()) <= 3 and not _is_sentence(name) and not _is_value(name, mapping)

@@ -31,7 +31,7 @@ def is_json_lines(source: Source) -> bool:
 
 
 def is_json(source: Source) -> bool:
-    return bool(re.match(r'\s*(?:\{\s*["}]|\[\s*(?:[{"\]]|null\b)|[\[{]\s*$)', source.text))
+    return bool(re.match(r'\s*(?:\{\s*["}]|\[\s*(?:[{"\]]|null\b|\[\s*["\d-])|[\[{]\s*$)', source.text))
 
 
 def json_lines_tables(source: Source) -> list[Table]:
@@ -48,12 +48,18 @@ def json_tables(source: Source) -> list[Table]:
     if isinstance(document, dict):
         members = _members(document)
         document = [document] if members is None else members
-    values = [{"text": value} if isinstance(value, str | None) else value for value in document]
+    values = list(map(_as_record, document))
     source.receipt.unit, source.receipt.length = "record", len(values)
     table = _table(lambda: enumerate(values, 1), source)
     # BERT-PT and ARTS, the files keyed by id, leave some of a sentence's terms out.
     table.joins_rows, table.marks_all_terms = not (is_keyed and "variant" in table.names), not is_keyed
     return [table]
+
+
+def _as_record(value: Any) -> Any:
+    if isinstance(value, list):
+        return {f"column {place}": cell for place, cell in enumerate(value, 1)}
+    return {"text": value} if isinstance(value, str | None) else value
 
 
 def _table(values: Values, source: Source) -> Table:
@@ -72,7 +78,8 @@ def _row(record: Row) -> Row:
     if not isinstance(record.get("data"), dict) or "text" in record:
         return record
     rest = {name: value for name, value in record.items() if name != "data"}
-    return {"annotations": []} | rest | record["data"] if "completions" not in rest else rest | record["data"]
+    untouched: Row = {} if "completions" in rest else {"annotations": []}
+    return untouched | rest | record["data"]
 
 
 def _load(text: str) -> Any:

@@ -6,7 +6,7 @@ from typing import Any
 
 from absalab.data.brackets import parse_brackets
 from absalab.data.draft import Draft
-from absalab.data.formats.tags import add_tagged, runs
+from absalab.data.formats.tags import TAG, add_tagged, runs
 from absalab.data.jsonl import KEYS
 from absalab.data.mapping import Mapping, name_key
 from absalab.data.receipt import quoted
@@ -129,7 +129,10 @@ def _add_syntax(draft: Draft, record: Row) -> None:
 
 
 def is_tokens(record: Row) -> bool:
-    return bool(_list_of(record, _TOKEN_KEYS) and _list_of(record, _TAG_KEYS))
+    if not (_list_of(record, _TOKEN_KEYS) and _list_of(record, _TAG_KEYS)):
+        return False
+    tokens, tags, _ = _token_lists(record)
+    return len(tokens) == len(tags) or any(map(TAG.fullmatch, tags))  # a review's topics are "tags" too
 
 
 def with_token_codes(records: Iterable[Row], mapping: Mapping) -> Mapping:

@@ -121,33 +121,35 @@ def _titles(titles: list[str]) -> str:
 
 
 def _csv_layout(source: Source) -> _Layout | None:
-    heads = {
-        delimiter: head_of(row for row in csv_rows(source, delimiter) if len(row[1]) <= _MAX_COLUMNS)
-        for delimiter in _DELIMITERS
-    }
-    layouts = [_divided(head, delimiter, source.mapping) for delimiter, head in heads.items()]
+    layouts = [_divided(source, delimiter) for delimiter in _DELIMITERS]
     if any(layouts):
         return max(filter(None, layouts))
     # Only its name or its quotes tell a table of one column from a review a line.
     is_named = source.receipt.name.lower().endswith((".csv", ".tsv")) or source.mapping.header is not None
     has_quotes = any(re.fullmatch(r'"[^"]*[,;][^"]*"', line) for line in source.head)
-    header = find_single_header(heads[","], source.mapping, is_named)
-    if not header and has_quotes and source.head[0].endswith("?"):
-        header = heads[","][0][0]
+    head = _head(source, ",")
+    header = find_single_header(head, source.mapping, is_named)
+    if head and not header and has_quotes and source.head[0].endswith("?"):
+        header = head[0][0]
     return _Layout(0, bool(header), 1, header, ",") if header or is_named else None
 
 
-def _divided(head: Head, delimiter: str, mapping: Mapping) -> _Layout | None:
+def _head(source: Source, delimiter: str, padded: bool = False) -> Head:
+    return head_of(row for row in csv_rows(source, delimiter, padded) if len(row[1]) <= _MAX_COLUMNS)
+
+
+def _divided(source: Source, delimiter: str) -> _Layout | None:
     """The layout, if this delimiter makes columns of the rows, and is not just the prose's punctuation."""
+    head, mapping = _head(source, delimiter), source.mapping
     header = find_header(head, mapping)
-    names = next((cells for line, cells in head if line == header), [])
-    body = [row for row in head if row[0] > header]
+    names = dict(head).get(header, [])
+    padded = len(names) > 1 and all(name.startswith(" ") for name in names[1:])
+    body = [row for row in (_head(source, delimiter, True) if padded else head) if row[0] > header]
     widths = Counter(len(cells) for _, cells in body)
     width = len(names) or max(widths, key=widths.__getitem__, default=0)
     if width < 2:
         return None
     roles = roles_in(names, mapping)
-    padded = bool(names) and all(name.startswith(" ") for name in names[1:])
     is_regular = bool(body) and widths[width] >= 0.6 * len(body)
     is_prose = delimiter != "\t" and 2 * sum(_is_prose(cells) for _, cells in body) > len(body)
     if len(roles) > 1 or (names and mapping.header):
@@ -155,7 +157,8 @@ def _divided(head: Head, delimiter: str, mapping: Mapping) -> _Layout | None:
     elif roles:
         fits = is_regular if _is_prose(names) else delimiter == "\t" or 2 * widths[1] <= len(body)
     elif names:
-        fits = is_regular and not _is_prose(names) and not (is_prose and header != head[0][0])
+        may_be_prose = _is_prose(names) or (is_prose and header != head[0][0])
+        fits = is_regular and (not may_be_prose or has_values(body, mapping))
     else:
         is_certain = mapping.header == 0 or (delimiter == "\t" and len(body) > 1)
         fits = is_regular and not is_prose and (is_certain or has_values(body, mapping))
