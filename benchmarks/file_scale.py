@@ -32,9 +32,14 @@ def mentions(count: int) -> Job:
 
 
 def long_text(run: str, sentences: int) -> Job:
-    loaded = _load(run)
-    loaded.predict(SENTENCE)
-    return partial(loaded.predict, SENTENCE * sentences)
+    return partial(_load(run).predict, SENTENCE * sentences)
+
+
+def many_terms(run: str, terms: int) -> Job:
+    aspects = [
+        {"start": start + 4, "end": start + 8} for start in range(0, terms * len(SENTENCE), len(SENTENCE))
+    ]
+    return partial(_load(run).predict, [{"text": SENTENCE * terms, "aspects": aspects}])
 
 
 def long_cell(characters: int) -> Job:
@@ -66,7 +71,7 @@ def give_back(content: bytes, format: str, expected_rows: int) -> None:
 CASES: dict[str, tuple[Callable[[int], Job], int]] = {
     "mentions of one term, without offsets": (mentions, 200),
     "sentences in one text, analyser": (partial(long_text, "analyser"), 400),
-    "sentences in one text, asc-bert": (partial(long_text, "asc-bert"), 400),
+    "given terms in one text, atae-lstm": (partial(many_terms, "atae-lstm"), 400),
     "characters in one cell": (long_cell, 200_000),
     "rows of a CSV": (csv_rows, 10_000),
     "rows with a style in Excel's last column": (styled_rows, 100),
@@ -88,6 +93,5 @@ if __name__ == "__main__":
     for name, (set_up, size) in CASES.items():
         with ProcessPoolExecutor(1, multiprocessing.get_context("forkserver")) as fresh:
             (small, small_peak), (large, large_peak) = fresh.submit(measure, set_up, size).result()
-        print(
-            f"{size:>8,} {name:43}{small:8.3f}{large:8.3f}{large / small:7.1f}{small_peak:7.0f}{large_peak:7.0f}"
-        )
+        seconds = f"{small:8.3f}{large:8.3f}{large / small:7.1f}"
+        print(f"{size:>8,} {name:43}{seconds}{small_peak:7.0f}{large_peak:7.0f}", flush=True)
