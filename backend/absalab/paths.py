@@ -1,8 +1,9 @@
 """Where the product's own files and the user's files are."""
 
 import os
+import time
 from collections.abc import Iterator
-from contextlib import contextmanager
+from contextlib import contextmanager, suppress
 from pathlib import Path
 from uuid import uuid4
 
@@ -29,6 +30,16 @@ def replacing(path: Path) -> Iterator[Path]:
     draft = path.with_name(f".{uuid4().hex[:8]}.{path.name}")
     try:
         yield draft
-        draft.replace(path)
+        _replace(draft, path)
     finally:
         draft.unlink(missing_ok=True)
+
+
+def _replace(draft: Path, path: Path) -> None:
+    """Windows refuses for as long as a reader has the old file open, so this tries for two seconds."""
+    for _ in range(20):
+        with suppress(PermissionError):
+            draft.replace(path)
+            return
+        time.sleep(0.1)
+    draft.replace(path)

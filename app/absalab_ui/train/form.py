@@ -6,20 +6,26 @@ from typing import Any, Literal, get_args, get_origin
 import streamlit as st
 from pydantic.fields import FieldInfo
 
-from absalab.errors import AbsaError
+from absalab.data.corpora import SAMPLE
 from absalab.models.core.recipe import PRESETS
 from absalab.models.core.registry import recipes
-from absalab.runs.store import DEFAULT_RUN, list_runs, open_run
+from absalab.runs.store import DEFAULT_RUN, list_runs, open_run, running_runs
 from absalab.training import jobs
 from absalab.training.plan import Request, configure, make_plan
-from absalab_ui import caches, controls
+from absalab_ui import caches, controls, in_view, kept, mistakes
 from absalab_ui.markup import literal
-from absalab_ui.state import IN_URL
 
 _UNFOLDED = ("loss", "steps", "lr", "noise")
+_PRESSES = "presses of Train"
 
 
 def show_form() -> None:
+    with mistakes.in_place():
+        _show_start(_ask_request())
+    st.session_state.pop(_PRESSES, None)  # a press that was refused must not count later
+
+
+def _ask_request() -> Request:
     first, second, third, fourth = st.columns([3, 4, 3, 2])
     with third:
         parent = controls.optional_run_picker("Start from", "from", lambda run: run.can_answer)
@@ -27,62 +33,89 @@ def show_form() -> None:
     names = sorted(recipes(), key=lambda name: name != usual)
     if parent:
         names = [name for name in names if name == parent.info.recipe] or names
-    recipe = recipes()[first.selectbox("Recipe", names, key="recipe", **IN_URL)]
-    suggested = recipe.corpus if caches.corpus(recipe.corpus).available else "sample"
-    data = second.multiselect("Data", controls.data_names(), [suggested], key="train_on", **IN_URL)
-    preset = fourth.selectbox("Preset", PRESETS, key="preset", **IN_URL)
+    with first:
+        recipe = recipes()[kept.selectbox("Recipe", names, "recipe")]
+    suggested = recipe.corpus if caches.corpus(recipe.corpus).available else SAMPLE
+    with second:
+        data = kept.multiselect(
+            "Data", controls.data_names(), "train_on", [suggested], why_not=controls.why_not_data
+        )
+    with fourth:
+        preset = kept.selectbox("Preset", PRESETS, "preset")
     st.caption(literal(recipe.summary))
 
     request = Request(recipe.name, data, parent=parent.name if parent else None, preset=preset)
     defaults = configure(request)[1].model_dump()
-    fields, scope = recipe.settings.model_fields, f"{recipe.name} {preset} {request.parent}"
+    fields, scope = recipe.settings.model_fields, (recipe.name, preset, request.parent)
     changes: dict[str, Any] = {}
-    for column, key in zip(st.columns(len(_UNFOLDED)), _UNFOLDED, strict=True):
+    for column, setting in zip(st.columns(len(_UNFOLDED)), _UNFOLDED, strict=True):
         with column:
-            changes |= _change(key, fields[key], defaults[key], scope)
-    with st.expander("More settings"):
+            changes |= _change(setting, fields[setting], defaults[setting], scope)
+    with kept.expander("More settings", "more"):
         columns = st.columns(4)
-        name = columns[0].text_input("name", key="run name", placeholder="from the recipe and data").strip()
-        seed = columns[1].number_input("seed", 0, 2**32 - 1, key="seed")
-        for index, key in enumerate((key for key in fields if key not in _UNFOLDED), start=2):
+        with columns[0]:
+            name = kept.text_input("name", "name", placeholder="from the recipe and data").strip()
+        with columns[1]:
+            seed = kept.number_input("seed", 0, 2**32 - 1, "seed", 0)
+        folded = [setting for setting in fields if setting not in _UNFOLDED]
+        for index, setting in enumerate(folded, start=2):
             with columns[index % 4]:
-                changes |= _change(key, fields[key], defaults[key], scope)
-    try:
-        _show_start(replace(request, name=name or None, seed=seed, settings=changes))
-    except AbsaError as error:
-        st.error(literal(str(error)))
+                changes |= _change(setting, fields[setting], defaults[setting], scope)
+    return replace(request, name=name or None, seed=seed, settings=changes)
 
 
-def _change(key: str, field: FieldInfo, default: Any, scope: str) -> dict[str, Any]:
+def _change(setting: str, field: FieldInfo, default: Any, scope: object) -> dict[str, Any]:
     """A widget for one setting. Numbers are typed as on the command line, and checked by the same code."""
-    common: dict[str, Any] = {"key": f"{key}-setting {scope}", "help": field.description}
+    common: dict[str, Any] = {"key": f"set.{setting}", "on": scope, "help": field.description}
+    value: object
     if isinstance(default, bool):
-        return {} if (value := st.toggle(key, default, **common)) == default else {key: value}
-    if get_origin(field.annotation) is Literal:
-        options = get_args(field.annotation)
-        return (
-            {}
-            if (option := st.selectbox(key, options, options.index(default), **common)) == default
-            else {key: option}
-        )
-    shown = "" if default is None else str(default)
-    typed = st.text_input(key, shown, placeholder="not set", **common).strip()
-    return {} if typed == shown else {key: typed or None}
+        value = kept.toggle(setting, default=default, **common)
+    elif get_origin(field.annotation) is Literal:
+        value = kept.selectbox(setting, get_args(field.annotation), default=default, **common)
+    else:
+        shown = "" if default is None else str(default)
+        typed = kept.text_input(setting, default=shown, placeholder="not set", **common).strip()
+        value = default if typed == shown else typed or None
+    return {} if value == default else {setting: value}
 
 
 def _show_start(request: Request) -> None:
     configure(request)
     ready = controls.is_fetched(*map(caches.corpus, request.data)) and bool(request.data)
-    with st.container(horizontal=True, vertical_alignment="center"):
-        if st.button("Train", type="primary", icon=":material/play_arrow:", disabled=not ready, key="train"):
-            job = jobs.start(request)
-            st.session_state.setdefault("jobs", {})[job.name] = job
+    row = st.container(horizontal=True, vertical_alignment="center")
+    row.button(
+        "Train",
+        "once train",
+        on_click=_count_press,
+        type="primary",
+        icon=":material/play_arrow:",
+        disabled=not ready,
+    )
+    while ready and st.session_state.get(_PRESSES):
+        st.session_state[_PRESSES] -= 1
+        with mistakes.in_place():
+            jobs.start(request)
+    with row:
         if st.button("Time it here", disabled=not ready, help="Takes a few real steps, and keeps nothing."):
-            with st.spinner("Timing a few steps…"):
-                st.write(f"About {jobs.duration(jobs.time_steps(make_plan(request)))} on this machine.")
+            _show_timing(request)
+        elif not request.data:
+            st.write("Choose the data to train on.")
         elif guess := _guess(request):
             st.write(guess)
     st.code(request.command(), language=None, wrap_lines=True)
+
+
+def _count_press() -> None:
+    """The job is added once the form has been read, since the same press may have applied a typed setting."""
+    st.session_state[_PRESSES] = st.session_state.get(_PRESSES, 0) + 1
+    in_view.reveal("queue")
+
+
+def _show_timing(request: Request) -> None:
+    with st.spinner("Timing a few steps…"):
+        seconds = jobs.time_steps(make_plan(request))
+    meanwhile = ", timed while another run was training" if running_runs() else ""
+    st.write(f"About {jobs.duration(seconds)} on this machine{meanwhile}.")
 
 
 def _guess(request: Request) -> str:

@@ -2,6 +2,7 @@
 
 import json
 from dataclasses import dataclass
+from io import BytesIO
 from pathlib import Path
 from typing import Any, Self
 
@@ -16,7 +17,7 @@ from absalab.paths import STARTERS
 from absalab.runs.info import FORMAT, RunInfo
 
 INFO, WEIGHTS, LOCK, CANCEL = "run.json", "weights.safetensors", ".writer", ".cancel"
-CHECKPOINT = "checkpoint.safetensors"
+CHECKPOINT, FORMER_NAMES = "checkpoint.safetensors", "former-names.txt"
 
 
 @dataclass(frozen=True)
@@ -66,6 +67,12 @@ class Run:
         """Changes when the name comes to stand for other contents, so it can key a cache."""
         return f"{self.folder} {self.info.created} {self.state} {self.info.selected_step}"
 
+    def steps_taken(self) -> int:
+        """Fewer than the planned `info.steps`, if it is still training or was stopped."""
+        if self.state == "finished":
+            return self.info.steps
+        return len(self.table("steps")) if self.state != "damaged" and self.has_table("steps") else 0
+
     def summary(self) -> dict[str, Any]:
         shown = {"recipe", "data", "preset", "seed", "parent", "encoder", "settings", "metrics", "command"}
         return {
@@ -93,7 +100,8 @@ class Run:
 
     def table(self, name: str) -> pd.DataFrame:
         try:
-            return pd.read_parquet(table_path(self.folder, name))
+            # In one read: given a path, Arrow takes the size first, and the writer may then replace the file.
+            return pd.read_parquet(BytesIO(table_path(self.folder, name).read_bytes()))
         except (OSError, ValueError) as error:
             raise AbsaError(f"Cannot read {name} of run {self.name!r}: {first_line(error)}") from error
 

@@ -1,14 +1,16 @@
 """The runs on this machine: the starters that ship with the product, and the user's own."""
 
 import re
+import shlex
 import shutil
 from itertools import count
 from pathlib import Path
 
 from absalab import classroom
 from absalab.errors import AbsaError, unknown
-from absalab.paths import STARTERS, home
-from absalab.runs.run import CANCEL, Run
+from absalab.paths import STARTERS, home, replacing
+from absalab.runs.queue import changing_queue, read_queue, reserved_names
+from absalab.runs.run import CANCEL, FORMER_NAMES, INFO, LOCK, Run
 
 DEFAULT_RUN = "analyser"  # for pages, and to find aspects for other runs: it needs no large download
 LARGE_ANALYSER = "analyser-large"
@@ -23,10 +25,34 @@ def list_runs() -> list[Run]:
     return [Run.read(folder) for folder in _folders().values()]
 
 
+def running_runs() -> list[Run]:
+    """Reads no other run, so a page can ask again and again."""
+    runs = [Run.read(folder) for folder in _folders().values() if (folder / LOCK).exists()]
+    return [run for run in runs if run.state == "running"]
+
+
 def open_run(name: str) -> Run:
     if name not in (folders := _folders()):
         raise unknown("run", name, folders)
     return Run.read(folders[name])
+
+
+def renamed_to(name: str) -> str | None:
+    """The present name of the run that last gave up this one, unless a run has it now."""
+    folders = _folders()
+    bearers = [folder for folder in folders.values() if name in _former_names(folder)]
+    if name in folders or not bearers:
+        return None
+    return max(bearers, key=lambda folder: (folder / FORMER_NAMES).stat().st_mtime_ns).name
+
+
+def parent_of(run: Run) -> Run | None:
+    """None also if the run of that name is younger: it has trained on since, or is another run."""
+    folder = _folders().get(run.info.parent or "")
+    if folder is None:
+        return None
+    parent = Run.read(folder)
+    return parent if parent.is_starter or parent.info.created <= run.info.created else None
 
 
 def folder_for(name: str) -> Path:
@@ -36,22 +62,38 @@ def folder_for(name: str) -> Path:
         raise AbsaError(f"{name!r} cannot name a run: use up to 80 letters, digits, dots and dashes.")
     if name.lower() in map(str.lower, _folders()):
         raise AbsaError(f"There is already a run named {name!r}. Choose another name.")
+    if name.lower() in map(str.lower, reserved_names()):
+        raise AbsaError(f"A job in the queue has reserved the name {name!r}. Choose another name.")
     return user_folder() / name
 
 
 def free_name(stem: str) -> str:
-    taken = set(map(str.lower, _folders()))
+    """Not a former name either, so that old links still lead to their run."""
+    folders = _folders()
+    former = [name for folder in folders.values() for name in _former_names(folder)]
+    taken = {name.lower() for name in (*folders, *former, *reserved_names())}
     stem = re.sub(r"[^\w.]+", "-", stem).strip("-.")[:70] or "run"
     names = (stem if number == 1 else f"{stem}-{number}" for number in count(1))
     return next(name for name in names if name.lower() not in taken)
 
 
 def rename_run(name: str, new_name: str) -> None:
-    _changeable(name).folder.rename(folder_for(new_name))
+    """The runs that were made from it follow, so the old name is free for another run."""
+    classroom.forbid("rename a run")
+    with changing_queue():  # or a job could take either name meanwhile
+        run, folder = _changeable(name), folder_for(new_name)
+        dependants = [other for other in list_runs() if _is_made_from(other, run)]
+        with (run.folder / FORMER_NAMES).open("a", encoding="utf-8") as names:
+            names.write(f"{name}\n")
+        run.folder.rename(folder)
+        for dependant in dependants:
+            _follow_rename(dependant, name, new_name)
 
 
 def delete_run(name: str) -> None:
-    shutil.rmtree(_changeable(name).folder)
+    classroom.forbid("delete a run")
+    with changing_queue():
+        shutil.rmtree(_changeable(name).folder)
 
 
 def cancel_run(name: str) -> None:
@@ -62,13 +104,43 @@ def cancel_run(name: str) -> None:
 
 
 def _changeable(name: str) -> Run:
-    classroom.forbid("change or delete a run")
     run = open_run(name)
     if run.is_starter:
         raise AbsaError(f"{name!r} is a starter run, which cannot be renamed or deleted.")
     if run.state == "running":
         raise AbsaError(f"{name!r} is still training. Cancel it first.")
+    needed_by = [job.name for job in read_queue().pending if name in (job.name, *job.sources)]
+    needed_by += [other.name for other in running_runs() if _is_made_from(other, run)]
+    if needed_by:
+        raise AbsaError(f"The job {needed_by[0]!r} needs {name!r}. Wait until it ends, or cancel it.")
     return run
+
+
+def _is_made_from(run: Run, source: Run) -> bool:
+    names_it = source.name in (run.info.parent, run.info.settings.get("teacher"))
+    return names_it and not run.is_starter
+
+
+def _follow_rename(run: Run, name: str, new_name: str) -> None:
+    info = run.info.model_copy(deep=True)
+    words = shlex.split(info.command)
+    if info.parent == name:
+        info.parent = new_name
+        if "--from" in words:
+            words[words.index("--from") + 1] = new_name
+    if info.settings.get("teacher") == name:
+        info.settings["teacher"] = new_name
+        words = [f"teacher={new_name}" if word == f"teacher={name}" else word for word in words]
+    info.command = shlex.join(words)
+    with replacing(run.folder / INFO) as draft:
+        draft.write_text(info.model_dump_json(indent=1) + "\n", encoding="utf-8")
+
+
+def _former_names(folder: Path) -> list[str]:
+    try:
+        return (folder / FORMER_NAMES).read_text(encoding="utf-8").splitlines()
+    except FileNotFoundError:
+        return []
 
 
 def _folders() -> dict[str, Path]:
