@@ -2,23 +2,14 @@ import streamlit as st
 
 from absalab.tasks.polarity import TermPolarity
 from absalab.tasks.tagging import Tagging
-from absalab_ui import controls
+from absalab_ui import controls, kept
 from absalab_ui.analyse.file import file_picker, show_file
 from absalab_ui.analyse.text import show_analysis
 from absalab_ui.analyse.upload import show_upload
-from absalab_ui.state import IN_URL
 
 st.title("Analyse")
 with st.container(horizontal=True, vertical_alignment="center"):
-    kind = st.segmented_control(
-        "Input",
-        ("A text", "A file"),
-        default="A text",
-        required=True,
-        key="input",
-        label_visibility="collapsed",
-        **IN_URL,
-    )
+    kind = kept.segmented_control("Input", ("A text", "A file"), "input", label_visibility="collapsed")
     st.write("Each aspect is marked + positive, ○ neutral or − negative.")
 
 box, choices = st.columns([3, 1])

@@ -1,130 +1,247 @@
-"""Labelling or correcting one text."""
+"""Labelling or correcting one text.
 
-from collections.abc import Callable
-from dataclasses import replace
+Each button is bound to the text and the revision that it was drawn for. So a press that arrives late, or
+after another tab's save, changes nothing that the user has not seen.
+"""
+
+from collections.abc import Callable, Iterable
+from dataclasses import dataclass, replace
 from functools import partial
 
 import streamlit as st
 
 from absalab.data import corrections
 from absalab.data.corpora import CORRECTED, Corpus
-from absalab.data.example import CONFLICT, POLARITIES, Aspect, Example
-from absalab.errors import AbsaError
+from absalab.data.example import CONFLICT, POLARITIES, Example
 from absalab.tasks.windows import LONGEST, windows
-from absalab_ui import controls, palette
-from absalab_ui.markup import literal, with_aspects
+from absalab_ui import controls, palette, state
+from absalab_ui.confirmations import confirm, quoted, show_confirmation
+from absalab_ui.double_clicks import once
+from absalab_ui.drafts import Draft, recall_draft, remember_draft
+from absalab_ui.markup import Mark, aspect_mark, literal, marked, with_aspects
+
+_OPEN = "correcting"  # the choice that says which text's dialog is open
+_REFUSED = "save refused"
 
 
-def show_editor(corpus: Corpus, example: Example, suggestion: Example | None = None) -> None:
-    """Opens on the text's latest labels or, if it has none, on the suggestion."""
-    key = f"draft {corpus.plain_name} {example.key}"
+def correct_button(corpus: Corpus, example: Example, key: str) -> None:
+    """Opens the editor in a dialog, on a page that also calls `show_corrections`."""
+    st.button("Correct", key=f"once {key}", on_click=_open, args=(corpus, example))
+
+
+def show_corrections(corpus: Corpus, examples: Iterable[Example]) -> None:
+    """The dialog if it is open on one of these texts, the last save's confirmation, and the history."""
+    by_key = {example.key: example for example in examples}
+    by_name = {f"{corpus.plain_name} {key}": example for key, example in by_key.items()}
+    if opened := by_name.get(state.recall(_OPEN)):
+        dialog = st.dialog("Correct the labels", width="large", on_dismiss=_close)
+        dialog(show_editor)(corpus, opened)
+    show_confirmation(corpus.plain_name)
+    _show_history(corpus, by_key)
+
+
+def show_editor(
+    corpus: Corpus,
+    example: Example,
+    suggestion: Example | None = None,
+    skip: Callable[[], None] | None = None,
+) -> None:
+    """Opens on the text's latest labels or, if nobody has marked its aspects, on the suggestion."""
     latest = corrections.corrections(corpus.plain_name).get(example.key)
-    if key not in st.session_state:
-        draft = latest.apply(example) if latest else example
-        if not (draft.aspects or draft.exhaustive or draft.categories or draft.sentiment):
-            draft = replace(draft, aspects=suggestion.aspects if suggestion else (), exhaustive=True)
-        # The revision is kept from when the editor opened, to notice another tab's change.
-        st.session_state[key] = draft, latest and latest.revision
-    draft, revision = st.session_state[key]
+    labelled = latest.apply(example) if latest else example
+    if suggestion and not (labelled.aspects or labelled.exhaustive):
+        labelled = replace(labelled, aspects=suggestion.aspects, exhaustive=True)
+    _Editor(corpus, labelled, latest.revision if latest else None, skip).show()
 
-    st.html(with_aspects(draft, large=True))
-    for aspect in draft.aspects:
-        _aspect_row(key, draft, aspect)
-    _new_aspect_row(key, draft)
-    _whole_text_rows(key, draft)
-    with st.container(horizontal=True, vertical_alignment="center"):
-        if st.button("Save labels", type="primary", key="save labels"):
-            del st.session_state[key]
-            try:
-                corrections.save(corpus.plain_name, draft, revision)
-            except AbsaError as error:
-                st.session_state[key] = draft, latest and latest.revision
-                theirs = latest.apply(example) if latest else example
-                st.error(literal(f"{error} It now reads as below. Save again to replace that with yours."))
-                st.html(with_aspects(theirs))
-            else:
-                st.rerun()
-        if not corpus.corrected:
-            st.caption(
-                literal(f"The corpus stays as it is. Choose {corpus.name}{CORRECTED} to use your labels.")
+
+@dataclass(frozen=True)
+class _Editor:
+    corpus: Corpus
+    example: Example  # with the labels that it has at `revision`, or the suggested ones
+    revision: int | None
+    skip: Callable[[], None] | None
+
+    @property
+    def draft(self) -> Draft:
+        """Read afresh each time, since several edits can arrive before the editor is drawn again."""
+        kept = recall_draft(self.corpus.plain_name)
+        if kept and kept.fits(self.example):
+            return kept
+        return Draft.of(self.corpus.plain_name, self.example, self.revision)
+
+    def show(self) -> None:
+        draft = self.draft
+        edited = draft.apply(self.example)
+        self._show_buttons()
+        self._show_warnings(draft, edited)
+        text, labels = st.columns(2, gap="medium")
+        with text:
+            marks = [aspect_mark(aspect) for aspect in edited.aspects]
+            if span := draft.marked_span(edited):
+                marks = [mark for mark in marks if mark.end <= span.start or span.end <= mark.start]
+                marks.append(Mark(*span, palette.MUTED, "?"))
+            st.html(marked(edited.text, marks, large=True))
+            self._show_words(draft)
+        with labels:
+            self._show_labels(draft, edited)
+
+    def _key(self, name: str) -> str:
+        return f"{name} {self.corpus.plain_name} {self.example.key}"
+
+    def _edit(self, change: Callable[..., Draft], *arguments: object) -> None:
+        remember_draft(change(self.draft, *arguments))
+
+    def _show_buttons(self) -> None:
+        """Above the text, so that they stay in one place from text to text."""
+        with st.container(horizontal=True, vertical_alignment="center"):
+            key = self._key(f"once save {self.revision}")
+            st.button("Save labels", key=key, on_click=once(self._save), type="primary")
+            if self.skip:
+                st.button("Skip", key=self._key("once skip"), on_click=once(self.skip))
+            if not self.corpus.corrected:
+                name = self.corpus.name + CORRECTED
+                st.caption(literal(f"The corpus stays as it is. Choose the data {name} to use your labels."))
+
+    def _show_warnings(self, draft: Draft, edited: Example) -> None:
+        span = draft.marked_span(edited)
+        is_refused = st.session_state.get(_REFUSED) == draft
+        refusal = "Nothing was saved. " if is_refused else ""
+        if draft.revision != self.revision and (is_refused or edited != self.example):
+            st.warning(
+                f"{refusal}This text's labels have changed since you began, perhaps in another tab. "
+                "They now read as below. Save to replace them with yours."
             )
+            st.html(with_aspects(self.example, aside=_whole_text_labels(self.example)))
+            st.button("Keep those", key=self._key("once keep"), on_click=_close)
+        if span and is_refused:
+            st.warning(literal(f"{refusal}Choose a polarity for {quoted(edited.term(span))}, or remove it."))
+
+    def _show_words(self, draft: Draft) -> None:
+        if not self.example.words:
+            return
+        window = controls.one_page_of(_pages(self.example), "words", 1, on=self.example.key)[0]
+        key = self._key(f"words {window.start}")
+        _mirror(key, [word for word in draft.marked if word in window])
+        st.pills(
+            "To add an aspect, click its first and last word",
+            window,
+            selection_mode="multi",
+            format_func=partial(_pill, self.example.forms, window.start),
+            key=key,
+            wrap=True,
+            on_change=lambda: self._edit(Draft.marking, st.session_state[key]),
+        )
+
+    def _show_labels(self, draft: Draft, edited: Example) -> None:
+        if span := draft.marked_span(edited):
+            add, unmark = partial(self._edit, Draft.adding, span), partial(self._edit, Draft.marking, [])
+            self._show_row("new aspect", edited.term(span), None, add, unmark)
+        for aspect in edited.aspects:
+            judge = partial(self._edit, Draft.judging, aspect.span)
+            remove = partial(self._edit, Draft.removing, aspect.span)
+            self._show_row(
+                f"aspect {aspect.start} {aspect.end}", edited.term(aspect), aspect.polarity, judge, remove
+            )
+        for index, category in enumerate(edited.categories):
+            judge = partial(self._edit, Draft.judging_category, index)
+            self._show_row(f"category {index}", f"Category: {category.name}", category.polarity, judge)
+        if edited.sentiment:
+            judge = partial(self._edit, Draft.judging_text)
+            self._show_row("whole text", "The whole text", edited.sentiment, judge)
+        if edited.exhaustive and not (edited.aspects or span):
+            st.caption("No aspect is marked. Saving says that this text has none.")
+
+    def _show_row(
+        self,
+        row: str,
+        title: str,
+        polarity: str | None,
+        judge: Callable[[str], None],
+        remove: Callable[[], None] | None = None,
+    ) -> None:
+        key = self._key(f"polarity {row}")
+        _mirror(key, polarity)
+        with st.container(horizontal=True, vertical_alignment="center", gap="xsmall", key=row):
+            st.markdown(f"**{literal(title)}**", width=90)
+            st.segmented_control(
+                literal(f"Polarity of {title}"),
+                [*POLARITIES, CONFLICT] if polarity == CONFLICT else POLARITIES,
+                required=True,
+                format_func=lambda option: literal(f"{palette.sign(option)} {option}"),
+                key=key,
+                label_visibility="collapsed",
+                on_change=lambda: judge(st.session_state[key]),
+            )
+            if remove:
+                st.button("Remove", key=self._key(f"once remove {row}"), on_click=remove, type="tertiary")
+
+    def _save(self) -> None:
+        draft, data = self.draft, self.corpus.plain_name
+        if draft.marked:
+            _refuse(draft)
+            return
+        try:
+            revision = corrections.save(data, draft.apply(self.example), self.revision)
+        except corrections.ChangedElsewhereError:
+            _refuse(draft)
+            return
+        where = "" if self.corpus.corrected else f" in {data}{CORRECTED}"
+        undo = partial(_undo, data, self.example, revision)
+        confirm(data, f"Saved the labels of {quoted(self.example.text)}{where}.", undo)
+        _close()
 
 
-def show_history(corpus: Corpus, examples: dict[int, Example]) -> None:
+def _refuse(draft: Draft) -> None:
+    remember_draft(draft)
+    st.session_state[_REFUSED] = draft
+
+
+def _open(corpus: Corpus, example: Example) -> None:
+    remember_draft(None)
+    state.remember(_OPEN, f"{corpus.plain_name} {example.key}")
+
+
+def _close() -> None:
+    """The draft ends here, so an abandoned one never comes back."""
+    remember_draft(None)
+    state.forget(_OPEN)
+    st.session_state.pop(_REFUSED, None)
+    st.rerun()  # the whole page, also from within the dialog
+
+
+def _undo(data: str, example: Example, revision: int) -> None:
+    corrections.undo(data, example.key, revision)
+    confirm(data, f"Undone: {quoted(example.text)} is as it was before that save.")
+
+
+def _show_history(corpus: Corpus, examples: dict[int, Example]) -> None:
     """The corrections in force, the latest first, each with its undo."""
-    made = [(key, one) for key, one in corrections.corrections(corpus.plain_name).items() if key in examples]
+    data = corpus.plain_name
+    made = [
+        (examples[key], latest) for key, latest in corrections.corrections(data).items() if key in examples
+    ]
     if not made:
         return
-    with st.expander(f"Your corrections ({len(made):,})", key=f"history {corpus.name}"):
-        for key, correction in controls.one_page_of(made[::-1], corpus.name, 5):
+    with st.expander(f"Your corrections ({len(made):,})", key=f"history {data}"):
+        for example, correction in controls.one_page_of(made[::-1], f"history {data}", 5):
+            corrected = correction.apply(example)
             text, button = st.columns([6, 1], vertical_alignment="center")
-            text.html(with_aspects(correction.apply(examples[key])))
-            # The revision is in the button's key, so it cannot undo one that this tab has not shown.
-            if button.button("Undo", key=f"undo {correction.revision}"):
-                corrections.undo(corpus.plain_name, key, correction.revision)
-                st.session_state.pop(f"draft {corpus.plain_name} {key}", None)
-                st.rerun()
+            text.html(with_aspects(corrected, aside=_whole_text_labels(corrected)))
+            undo = partial(_undo, data, example, correction.revision)
+            button.button("Undo", key=f"once undo {correction.revision}", on_click=once(undo))
 
 
-def _change(key: str, **labels: object) -> None:
-    draft, revision = st.session_state[key]
-    st.session_state[key] = replace(draft, **labels), revision
+def _whole_text_labels(example: Example) -> str:
+    labels = [f"{category.name}: {category.polarity or 'no polarity'}" for category in example.categories]
+    if example.sentiment:
+        labels.append(f"the whole text: {example.sentiment}")
+    return " · ".join(labels)
 
 
-def _polarity_control(name: str, current: str | None, key: str, change: Callable[[str], None]) -> None:
-    st.segmented_control(
-        name,
-        [*POLARITIES, *[CONFLICT] * (current == CONFLICT)],
-        default=current,
-        required=True,
-        format_func=lambda polarity: literal(f"{palette.sign(polarity)} {polarity}"),
-        key=key,
-        label_visibility="collapsed",
-        on_change=lambda: change(st.session_state[key]),
-    )
-
-
-def _aspect_row(key: str, draft: Example, aspect: Aspect) -> None:
-    def put(*changed: Aspect) -> None:
-        kept = [other for other in draft.aspects if other.span != aspect.span]
-        _change(key, aspects=tuple(sorted([*kept, *changed], key=lambda one: one.span)))
-
-    with st.container(horizontal=True, vertical_alignment="center", key=f"aspect {aspect.start}"):
-        st.markdown(f"**{literal(draft.term(aspect))}**", width=160)
-        _polarity_control(
-            "Polarity",
-            aspect.polarity,
-            f"polarity {key} {aspect.span} {aspect.polarity}",
-            lambda polarity: put(replace(aspect, polarity=polarity, probabilities=None)),
-        )
-        st.button("Remove", key=f"remove {key} {aspect.span}", on_click=put, type="tertiary")
-
-
-def _new_aspect_row(key: str, draft: Example) -> None:
-    if not draft.words:
-        return
-    window = controls.one_page_of(_pages(draft), f"window {key}", 1)[0]
-    chosen = st.pills(
-        "To add an aspect, click its first and last word",
-        window,
-        selection_mode="multi",
-        format_func=partial(_pill, draft.forms, window.start),
-        key=f"words {key} {window} {[aspect.span for aspect in draft.aspects]}",
-    )
-    if chosen:
-        start, end = draft.span_of(range(min(chosen), max(chosen) + 1))
-        apart = [aspect for aspect in draft.aspects if aspect.end <= start or end <= aspect.start]
-        with st.container(horizontal=True, vertical_alignment="center", key="new aspect"):
-            st.markdown(f"**{literal(draft.text[start:end])}**", width=160)
-            _polarity_control(
-                "Polarity of the new aspect",
-                None,
-                f"new {key} {start} {end} {len(draft.aspects)}",
-                lambda polarity: _change(
-                    key,
-                    aspects=tuple(sorted([*apart, Aspect(start, end, polarity)], key=lambda one: one.span)),
-                ),
-            )
+def _mirror(key: str, value: object) -> None:
+    """Makes a widget show the draft. Setting it at every run would undo a click that is on its way."""
+    if key not in st.session_state or st.session_state[key] != value:
+        st.session_state[key] = value
 
 
 def _pill(forms: tuple[str, ...], first: int, index: int) -> str:
@@ -132,25 +249,5 @@ def _pill(forms: tuple[str, ...], first: int, index: int) -> str:
     return literal(forms[index]) + "\u2060" * forms[first:index].count(forms[index])
 
 
-def _pages(draft: Example) -> list[range]:
-    return [range(len(draft.words))] if len(draft.words) <= LONGEST else windows(draft)
-
-
-def _whole_text_rows(key: str, draft: Example) -> None:
-    def judge(name: str, polarity: str) -> None:
-        _change(
-            key,
-            categories=tuple(
-                replace(c, polarity=polarity) if c.name == name else c for c in draft.categories
-            ),
-        )
-
-    rows: list[tuple[str, str | None, Callable[[str], None]]] = [
-        (c.name, c.polarity, partial(judge, c.name)) for c in draft.categories
-    ]
-    if draft.sentiment:
-        rows.append(("the whole text", draft.sentiment, lambda polarity: _change(key, sentiment=polarity)))
-    for index, (name, polarity, change) in enumerate(rows):
-        with st.container(horizontal=True, vertical_alignment="center"):
-            st.markdown(f"*{literal(name)}*", width=160)
-            _polarity_control("Polarity", polarity, f"whole {key} {index} {polarity}", change)
+def _pages(example: Example) -> list[range]:
+    return [range(len(example.words))] if len(example.words) <= LONGEST else windows(example)

@@ -1,84 +1,79 @@
-"""A whole file: its opinions, a queue for labelling it, and its download."""
+"""A whole file: choosing or removing it, and its three sections."""
 
-from collections import Counter
-from collections.abc import Sequence
+from functools import partial
 
 import streamlit as st
 
 from absalab import classroom
-from absalab.analysis.outcomes import Question
+from absalab.analysis.opinions import labels_first
+from absalab.data import corrections
 from absalab.data.corpora import SAMPLE, Corpus
-from absalab.data.datasets import dataset_names
-from absalab.data.example import Example
+from absalab.data.datasets import dataset_names, remove_dataset
 from absalab.runs.run import Run
-from absalab_ui import caches, charts, controls, predictions
-from absalab_ui.analyse.download import show_download
+from absalab_ui import caches, charts, controls, kept, state
+from absalab_ui.analyse.download import offer_download
+from absalab_ui.analyse.labelling import show_labelling
 from absalab_ui.analyse.opinions import show_opinions
-from absalab_ui.editor import show_editor, show_history
+from absalab_ui.analyse.rows import analysed_texts, read_rows
+from absalab_ui.confirmations import confirm, show_confirmation
+from absalab_ui.double_clicks import once
+from absalab_ui.drafts import remember_draft
 from absalab_ui.markup import literal
 from absalab_ui.receipts import show_receipt
-from absalab_ui.state import IN_URL
 
 _SECTIONS = ("Opinions", "Label", "Download")
 
 
 def file_picker() -> Corpus:
-    return caches.corpus(st.selectbox("File", [SAMPLE, *dataset_names()], key="file", **IN_URL))
+    with st.container(horizontal=True, vertical_alignment="bottom", wrap=False):
+        name = kept.selectbox("File", [SAMPLE, *dataset_names()], "file", why_not=_why_not_file)
+        if name != SAMPLE:
+            with st.popover("Remove", key=f"removing {name}"):
+                st.write(literal(f"This deletes {name} with your labels on it, and cannot be undone."))
+                remove = once(partial(_remove, name))
+                st.button("Remove it for good", key=f"once remove {name}", on_click=remove, type="primary")
+    return caches.corpus(name)
 
 
 def show_file(corpus: Corpus, run: Run, extractor: Run | None) -> None:
-    examples, receipt = corpus.scored()
-    show_receipt(receipt)
-    controls.show_cautions(run, *examples[:200])
-    predicted = predictions.predict(run, list(map(predictions.unlabelled, examples)), corpus.named, extractor)
-    section = st.segmented_control(
-        "Section",
-        _SECTIONS,
-        default=_SECTIONS[0],
-        required=True,
-        key="section",
-        label_visibility="collapsed",
-        **IN_URL,
-    )
+    section = kept.segmented_control("Section", _SECTIONS, "section", label_visibility="collapsed")
+    controls.show_cautions(run, *corpus.for_scoring()[:200])
     if section == "Opinions":
-        show_opinions(corpus.name, predicted, charts.source(run, data=corpus.name))
+        _show_opinions(corpus, run, extractor)
     elif section == "Label":
-        _show_queue(corpus, examples, predicted)
-        _show_next_steps(corpus, run)
-        show_history(corpus, {example.key: example for example in examples})
+        show_labelling(corpus, run, extractor)
     else:
-        show_download(corpus, examples, predicted)
+        offer_download(corpus, run, extractor)
 
 
-def _is_labelled(example: Example) -> bool:
-    return example.exhaustive or bool(example.aspects)
+def _show_opinions(corpus: Corpus, run: Run, extractor: Run | None) -> None:
+    examples, receipt = corpus.scored()
+    show_receipt(receipt if corpus.named else read_rows(corpus)[0].receipt)
+    if corpus.named:  # its own labels are not the user's
+        made = corrections.corrections(corpus.plain_name)
+        examples = [made[example.key].apply(example) for example in examples if example.key in made]
+    counted, labelled = labels_first(analysed_texts(corpus, run, extractor), examples)
+    if labelled == len(counted):
+        source = f"By your labels. {charts.source(data=corpus.name)}"
+    elif labelled:
+        source = (
+            f"By your labels for {labelled:,} of the {len(counted):,} texts, and by the run for the rest. "
+            f"{charts.source(run, data=corpus.name)}"
+        )
+    else:
+        source = charts.source(run, data=corpus.name)
+    show_opinions(corpus.name, counted, source)
+    show_confirmation(corpus.plain_name)
 
 
-def _show_queue(corpus: Corpus, examples: Sequence[Example], predicted: Sequence[Example]) -> None:
-    waiting = [index for index, example in enumerate(examples) if example.words and not _is_labelled(example)]
-    if not waiting:
-        st.success("Every text has labels. To correct some, start from the Errors page.")
-        return
-    waiting.sort(key=lambda index: predicted[index].certainty or 0)
-    st.caption(
-        f"{len(waiting):,} texts have no labels; the least certain comes first. "
-        "Mend the model's guess, and save."
-    )
-    index = controls.one_page_of(waiting, "queue", 1)[0]
-    with st.container(border=True, key="editor"):
-        show_editor(corpus, examples[index], predicted[index])
+def _why_not_file(name: str) -> str:
+    if classroom.is_on():
+        return "is not among your files: they belong to one browser, and are deleted after you leave"
+    return "is not among the uploaded files"
 
 
-def _show_next_steps(corpus: Corpus, run: Run) -> None:
-    counts = Counter({split: len(Question.TERMS.labelled(corpus.examples(split))) for split in corpus.splits})
-    st.caption(
-        f"Texts with labelled aspects: {counts['train']} to train on, {counts['dev']} to select on, "
-        f"{counts['test']} held out. A text's part is fixed by its words, so it never changes."
-    )
-    with st.container(horizontal=True):
-        if st.button("See the errors", disabled=not counts.total()):
-            controls.open_page("errors", judged=run.name, data=corpus.name, scored="all")
-        if not classroom.is_on() and st.button(
-            literal(f"Train {run.name} further on these"), disabled=not counts["train"], key="train further"
-        ):
-            controls.open_page("train", train_on=corpus.name, **{"from": run.name})
+def _remove(name: str) -> None:
+    remove_dataset(name)
+    state.forget("file")
+    remember_draft(None)
+    confirm(SAMPLE, f"Removed {name}.")

@@ -8,7 +8,7 @@ from absalab.runs.run import Run
 from absalab.runs.store import DEFAULT_RUN, LARGE_ANALYSER
 from absalab.tasks.base import Target
 from absalab.views.base import WordLabels
-from absalab_ui import caches, charts, controls, palette
+from absalab_ui import caches, charts, controls, kept, palette, state
 from absalab_ui.markup import literal, with_aspects
 from absalab_ui.renderers import show_view
 
@@ -40,11 +40,11 @@ def show_analysis(example: Example, run: Run, extractor: Run | None) -> None:
             "Ask the large analyser",
             icon=":material/upgrade:",
             help="It is right more often, and slower. Its first use downloads 500 MB.",
-            on_click=st.session_state.update,
+            on_click=state.choose,
             kwargs={"run": LARGE_ANALYSER},
         )
     if controls.offers(WordLabels)(run):
-        with st.expander("Every word's tag", key="tags shown", on_change="rerun") as tags:
+        with kept.expander("Every word's tag", "tags") as tags:
             if tags.open:
                 _show_tags(example, run)
 
@@ -62,7 +62,7 @@ def _answers(predicted: Example) -> pd.DataFrame:
 
 
 def _show_tags(example: Example, run: Run) -> None:
-    sentence = controls.one_page_of(example.sentences, "sentence", size=1)[0]
+    sentence = controls.one_page_of(example.sentences, "sentence", size=1, on=example.key)[0]
     for view in caches.predictor(run).views(example, Target(sentence.start, sentence.start + 1)):
         if isinstance(view, WordLabels):
             show_view(view, example, "tags-by-word", charts.source(run))

@@ -8,14 +8,16 @@ import pandas as pd
 import plotly.graph_objects as go
 import streamlit as st
 
+from absalab import classroom
 from absalab.analysis.suspects import by_last_loss, evidence, suspects
 from absalab.data import corrections
 from absalab.data.corpora import CORRECTED, Corpus
 from absalab.data.example import Example
 from absalab.runs.info import TaskInfo
 from absalab.runs.run import Run
+from absalab.tasks.nodes import NodeSentiment
 from absalab_ui import caches, charts, controls, palette
-from absalab_ui.editor import show_editor, show_history
+from absalab_ui.editor import correct_button, show_corrections
 from absalab_ui.gradients.recording import corpora, recorded, sentences, training_sets
 from absalab_ui.markup import Mark, literal, marked
 
@@ -42,35 +44,43 @@ def show_check(run: Run, task: TaskInfo) -> None:
     found = pd.DataFrame(
         {name: pd.Series(_ranked(run, task, name).planted.to_numpy()[: 2 * _TOP]) for name in _RANKINGS}
     )
-    if found.empty:
+    top = min(_TOP, len(_ranked(run, task, "suspicion")))
+    if not top:
         return
     found = found.astype(float).fillna(0).cumsum().astype(int).set_axis(found.index + 1)
-    ours, baseline, helped = found.iloc[:_TOP].iloc[-1]
+    ours, baseline, helped = found.loc[top]
     st.markdown(
-        f"This run had wrong labels planted. **{ours} of the top {min(_TOP, len(found))}** suspects are "
-        f"planted ones. The last epoch's loss finds {baseline}, or {helped} if it too puts first the labels "
-        "to which the model has a rival."
+        f"This run had wrong labels planted. **{ours} of the top {top}** suspects are "
+        f"planted ones. Ranking by the last epoch's loss finds {baseline}, or {helped} if it too puts "
+        "first the labels where the model gave a rival answer."
     )
     charts.show(found_figure(found), found.reset_index(names="suspects"), "planted-found", charts.source(run))
 
 
 def show_suspects(run: Run, task: TaskInfo) -> None:
-    texts, ranked = sentences(run), _ranked(run, task, "suspicion")
-    if not controls.is_fetched(*corpora(run)) or (ranked := ranked[ranked.example.isin(texts.keys())]).empty:
-        st.info("There is no suspect to show. A run stores no text, so this needs its training data.")
+    ranked = _ranked(run, task, "suspicion")
+    if ranked.empty:
+        st.info("This run has no suspect: in the later half of training, it fitted each recorded label.")
         return
-    owners = {example.key: corpus for corpus in training_sets(run) for example in corpus.examples("train")}
-    corrected = {key for corpus in training_sets(run) for key in corrections.corrections(corpus.plain_name)}
+    is_fetched, texts = controls.is_fetched(*corpora(run)), sentences(run)
+    ranked = ranked[ranked.example.isin(texts.keys())]
+    if not is_fetched or ranked.empty:
+        st.info("A run stores no text, so showing its suspects needs its training data.")
+        return
+    training = [(corpus, corpus.examples("train")) for corpus in training_sets(run)]
+    owners = {example.key: corpus for corpus, examples in training for example in examples}
+    corrected = {key for corpus, _ in training for key in corrections.corrections(corpus.plain_name)}
     with st.container(horizontal=True, vertical_alignment="center"):
-        st.caption(literal(f"{len(ranked):,} suspects, the worst first. {charts.source(run)}"))
-        charts.download(ranked.assign(text=[texts[key].text for key in ranked.example]), "suspects")
-    for suspect in ranked.iloc[list(controls.one_page_of(range(len(ranked)), "suspects"))].itertuples():
-        _show_suspect(
-            suspect, task, texts[suspect.example], owners.get(suspect.example), suspect.example in corrected
-        )
-    for corpus in training_sets(run):
-        show_history(corpus, texts)
-        if corrections.corrections(corpus.plain_name) and run.can_answer:
+        st.caption(literal(f"Suspects: {len(ranked):,}, the worst first. {charts.source(run)}"))
+        table = ranked.assign(text=[texts[key].text for key in ranked.example])
+        charts.download(table, "suspects", credit=charts.source(run))
+    rows = controls.one_page_of(range(len(ranked)), "suspects", on=(run.name, task.name))
+    for suspect in ranked.iloc[list(rows)].itertuples():
+        key = suspect.example
+        _show_suspect(suspect, task, texts[key], owners.get(key), key in corrected)
+    for corpus, examples in training:
+        show_corrections(corpus, examples)
+        if corrections.corrections(corpus.plain_name) and not classroom.is_on():
             name = corpus.name if corpus.corrected else corpus.name + CORRECTED
             st.caption(literal(f"To train on your corrections, choose the data {name}."))
 
@@ -80,13 +90,19 @@ def _show_suspect(
 ) -> None:
     gold = task.labels[suspect.gold]
     facts = [f"the model mostly said {task.labels[suspect.believed]}", f"mean g {suspect.mean_g:.2f}"]
-    facts += [f"planted: the true label is {task.labels[suspect.truth]}"] * suspect.planted
-    facts += ["you have corrected this text"] * corrected
+    if suspect.planted:
+        truth = task.labels[suspect.truth]
+        facts.append(f"planted for this run: the corpus has {truth}, so there is nothing to correct")
+    if corrected:
+        facts.append("you have corrected this text")
     mark = Mark(suspect.start, suspect.end, palette.colour(gold), f"{suspect.category} {gold}".strip())
-    text, button = st.columns([6, 1], vertical_alignment="center")
+    text, action = st.columns([6, 1], vertical_alignment="center")
     text.html(marked(example.text, [mark], aside=" · ".join(facts)))
-    if corpus and button.button("Correct", key=f"correct {suspect.Index}"):
-        st.dialog("Correct the labels", width="large")(show_editor)(corpus, example)
+    with action:
+        if suspect.planted:
+            st.badge("Planted", color="gray")
+        elif corpus and task.name != NodeSentiment.name:  # the editor has no labels of phrases
+            correct_button(corpus, example, f"correct {suspect.Index}")
 
 
 def _ranked(run: Run, task: TaskInfo, by: str) -> pd.DataFrame:

@@ -1,10 +1,22 @@
 """What a set of reviews praises and criticises."""
 
-from collections.abc import Mapping, Sequence
+from collections.abc import Iterable, Mapping, Sequence
 
 import pandas as pd
 
 from absalab.data.example import POLARITIES, Example
+
+
+def labels_first(predicted: Sequence[Example], labelled: Iterable[Example]) -> tuple[list[Example], int]:
+    """Each text with its labels if they say what it praises, else as predicted; and how many had labels."""
+    judged = {example.key: example for example in labelled if _is_judged(example)}
+    chosen = [judged.get(example.key, example) for example in predicted]
+    return chosen, sum(example.key in judged for example in predicted)
+
+
+def _is_judged(example: Example) -> bool:
+    """That a text has no aspect is a judgement too. Terms that are only marked are none."""
+    return any(aspect.polarity for aspect in example.aspects) if example.aspects else example.exhaustive
 
 
 def mentions(examples: Sequence[Example], moved: Mapping[str, str]) -> pd.DataFrame:
