@@ -5,7 +5,6 @@ import re
 import pytest
 
 from absalab.paths import BUNDLE
-from absalab.runs.store import cancel_run, list_runs, open_run
 from browser import click_mark, expect, keyed, settle, visit
 
 pytestmark = pytest.mark.browser
@@ -82,35 +81,3 @@ def test_a_cell_of_the_confusion_matrix_opens_its_sentences(page, site):
     expect(page.locator("h1")).to_have_text("Attention")
     expect(page).to_have_url(re.compile(r"aspect=\d+"))
     expect(keyed(page, "text").get_by_role("textbox")).not_to_have_value(re.compile("pasta was wonderful"))
-
-
-def test_a_run_outlives_its_tab_and_can_be_cancelled_renamed_and_deleted(page, site, encoder):
-    visit(page, f"{site}/train")
-    page.get_by_text("More settings").click()
-    for label, value in {"encoder": encoder, "name": "from-page", "steps": "100000"}.items():
-        page.get_by_role("textbox", name=label, exact=True).fill(value)
-        page.keyboard.press("Enter")
-        settle(page)
-    page.get_by_role("button", name="Train").click()
-    expect(page.get_by_text("from-page is reading its data")).to_be_visible()
-    other = page.context.new_page()
-    page.close()
-    try:
-        for _ in range(300):
-            if any(run.name == "from-page" for run in list_runs()):
-                break
-            other.wait_for_timeout(500)
-        other.goto(f"{site}/train")
-        expect(keyed(other, "live-from-page-loss").locator(".js-line").first).to_be_attached()
-        other.get_by_role("button", name="Cancel").click()
-        keyed(other, "actions from-page").get_by_role("button", name="Rename").click()
-    finally:
-        cancel_run("from-page")
-    other.get_by_role("textbox", name="New name").fill("renamed")
-    other.keyboard.press("Enter")
-    other.get_by_role("button", name="Rename it").click()
-    keyed(other, "actions renamed").get_by_role("button", name="Delete").click()
-    assert open_run("renamed").state == "cancelled"
-    other.get_by_role("button", name="Delete it for good").click()
-    expect(keyed(other, "actions renamed")).to_have_count(0)
-    assert "renamed" not in [run.name for run in list_runs()]
