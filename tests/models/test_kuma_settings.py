@@ -14,7 +14,16 @@ from absalab.views.graphs import AS_TRAINED
 def zero_share(encoder, **changes):
     recipe = find_recipe("kuma-gcn")
     settings = recipe.configure(
-        "quick", {"encoder": encoder, "width": 16, "steps": 80, "lr": 0.05, "schedule": "constant", **changes}
+        "quick",
+        {
+            "encoder": encoder,
+            "width": 16,
+            "residual": False,
+            "steps": 80,
+            "lr": 0.05,
+            "schedule": "constant",
+            **changes,
+        },
     )
     torch.manual_seed(0)
     model = recipe.build(settings, {})

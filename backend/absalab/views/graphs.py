@@ -57,6 +57,10 @@ class Graphs(NamedTuple):
     probabilities: np.ndarray  # [polarities]
     votes: WordVotes | None = None
 
+    def aspect_rows(self) -> np.ndarray:
+        """`[aspect's words, words]` of the latent graph, or of the tree if there is none."""
+        return (self.latent or self.dependency).weights[self.aspect]
+
     def views(self) -> list[View]:
         return [
             view for view in (self.dependency, self.latent, self.kuma, self.votes, self.attention) if view
@@ -78,6 +82,7 @@ class Intervention:
 
     edits: tuple[EdgeEdit, ...] = ()
     mix: float | None = None  # in place of the lambda that the model was trained with
+    edits_by_aspect: tuple[tuple[EdgeEdit, ...], ...] = ()  # in place of `edits`, which all aspects share
 
 
 AS_TRAINED = Intervention()

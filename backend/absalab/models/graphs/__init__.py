@@ -70,6 +70,7 @@ RECIPES = (
         summary="Judges an aspect by convolution over the dependency tree and a HardKuma graph.",
         settings=KumaSettings,
         build=lambda settings, _: KumaModel(settings),
+        quick={**_QUICK, "residual": True, "rescale": True, "sparsity": 0.1},
         views=(DependencyGraph, LatentGraph, KumaEdges, WordWeights),
     ),
     replace(

@@ -78,10 +78,12 @@ class GraphModel(Model[GraphInputs]):
 
 def apply_edits(graphs: Tensor, change: Intervention, latent: bool) -> Tensor:
     """`graphs [passages, words, words]`, after the change's edits to the latent graph or to the tree."""
-    edits = [edit for edit in change.edits if edit.latent == latent]
-    if not edits:
+    by_aspect = change.edits_by_aspect or [change.edits] * len(graphs)
+    wanted = [[edit for edit in edits if edit.latent == latent] for edits in by_aspect]
+    if not any(wanted):
         return graphs
-    return torch.as_tensor(np.stack([edited(graph, edits) for graph in graphs.numpy(force=True)])).to(graphs)
+    changed = [edited(graph, edits) for graph, edits in zip(graphs.numpy(force=True), wanted, strict=True)]
+    return torch.as_tensor(np.stack(changed)).to(graphs)
 
 
 def unpadded(matrices: Tensor, words: range) -> np.ndarray:

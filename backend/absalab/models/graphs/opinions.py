@@ -15,6 +15,8 @@ from absalab.tasks.base import UNLABELLED, Answer, Target, Task
 from absalab.tasks.polarity import TermPolarity
 from absalab.tasks.windows import LONGEST, context
 
+_SHARPNESS = 2
+
 
 class OpinionWords(Task):
     """A row for each aspect, and a label for each place in the passage that is read to judge it."""
@@ -47,13 +49,13 @@ class OpinionWords(Task):
 def opinion_loss(scores: Scores, gold: Gold) -> Tensor:
     """Minus the log of the mass on the opinion words, over the aspects that can reach one.
 
-    The mass is the softmax's: entmax gives no gradient to an edge that is 0.
+    A sharp softmax stands in for entmax, which gives no gradient to an edge that is 0.
     """
     logits = scores.logits
     if gold.soft is None:
         return logits.new_zeros(())
     is_opinion = (gold.soft == 1) & (logits > FAR_BELOW)
-    log_mass = logits.log_softmax(-1).masked_fill(~is_opinion, FAR_BELOW).logsumexp(-1)
+    log_mass = (_SHARPNESS * logits).log_softmax(-1).masked_fill(~is_opinion, FAR_BELOW).logsumexp(-1)
     is_taught = is_opinion.any(-1)
     return -torch.where(is_taught, log_mass, 0).sum() / is_taught.sum().clamp(min=1)
 

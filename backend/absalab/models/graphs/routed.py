@@ -48,6 +48,7 @@ class RoutedModel(GraphModel):
         self.tasks = (TermPolarity(), OpinionWords()) if self.teaching else (TermPolarity(),)
         is_bilstm = settings.backbone == "bilstm"
         self.backbone = BiLstm(settings, marks_aspect=True) if is_bilstm else Transformer(settings)
+        self.dropout = Dropout(settings.head_dropout)
         self.aspect_scores = EdgeScores(settings.width)
         self.negation_scores = EdgeScores(settings.width)
         with torch.no_grad():  # few sentences have a negation, so its scope starts from a good guess
@@ -55,7 +56,7 @@ class RoutedModel(GraphModel):
             self.negation_scores.by_offset[REACH + 1 :] = -_SCOPE_BIAS
         self.vote = nn.Sequential(
             nn.LayerNorm(self.backbone.vector_width, elementwise_affine=False),
-            Dropout(settings.dropout),
+            Dropout(settings.head_dropout),
             nn.Linear(self.backbone.vector_width, settings.width),
             nn.ReLU(),
             nn.Linear(settings.width, len(POLARITIES)),
@@ -87,7 +88,7 @@ class RoutedModel(GraphModel):
         states = self.backbone(inputs.text, embeddings)
         vectors = self.backbone.word_vectors(inputs.text, embeddings)  # type: ignore[arg-type]
         words = inputs.text.words
-        return states.float(), words.pad(self.vote(words.flatten(vectors)).float())
+        return self.dropout(states.float()), words.pad(self.vote(words.flatten(vectors)).float())
 
     def _trace(self, inputs: GraphInputs, states: Tensor, votes: Tensor, change: Intervention) -> _Trace:
         dependency = apply_edits(inputs.dependency, change, latent=False)
@@ -104,12 +105,13 @@ class RoutedModel(GraphModel):
         can_negate = (voters[:, :, None] & negations[:, None]) | itself
         negation_scores = self.negation_scores(states, dependency).masked_fill(~can_negate, FAR_BELOW)
         scores = torch.where(is_head[..., None], aspect_scores[:, None], negation_scores)
+        edited = apply_edits(entmax15(scores, -1), change, latent=True) * (scores > FAR_BELOW)
         # The weight that a row keeps on its own word is no edge: that share reads nothing.
-        latent = apply_edits(entmax15(scores, -1), change, latent=True) * ~itself
+        latent = nn.functional.normalize(edited, p=1, dim=-1) * ~itself
 
         negated = (latent * negations[:, None]).sum(-1, keepdim=True)
         sent = torch.lerp(votes, votes.flip(-1), negated)  # the flip swaps negative and positive
-        aspect_edges = divide_rows((latent * in_aspect[..., None]).sum(1))
+        aspect_edges = (latent * is_head[..., None]).sum(1)
         silence = 1 - aspect_edges.sum(-1, keepdim=True)
         logits = (aspect_edges[..., None] * sent).sum(1) + silence * sent.new_tensor(_SILENT_VOTE)
         return _Trace(logits, dependency, latent, aspect_scores, aspect_edges, votes, sent)

@@ -33,6 +33,9 @@ class KumaSettings(LatentSettings):
 
 
 class RoutedSettings(GraphSettings):
+    head_dropout: float = Field(
+        0.3, ge=0, lt=1, description="Dropout on the states that choose the edges, and the vectors that vote."
+    )
     teaching: float = Field(
         0.0, ge=0, description="Weight of the loss that draws an aspect's edges to its gold opinion words."
     )
