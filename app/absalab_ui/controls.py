@@ -1,7 +1,7 @@
 """The controls that several pages share."""
 
 import re
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Collection, Sequence
 from pathlib import Path
 from typing import TypeVar
 
@@ -17,7 +17,7 @@ from absalab.errors import AbsaError
 from absalab.paths import BUNDLE
 from absalab.runs.cautions import cautions
 from absalab.runs.run import Run
-from absalab.runs.store import DEFAULT_RUN, list_runs, open_run
+from absalab.runs.store import DEFAULT_RUN, list_runs, open_run, renamed_to
 from absalab.tasks.base import Target
 from absalab.views.base import View
 from absalab_ui import caches, kept, mistakes, state
@@ -134,7 +134,7 @@ def run_picker(
         st.page_link(page("train"), label="Train one", icon=":material/model_training:")
         st.stop()
     first = max(runs.values(), key=lambda run: (run.is_starter, prefer(run), run.name == DEFAULT_RUN))
-    return runs[kept.selectbox(label, runs, key, first.name, why_not=why_not_run)]
+    return runs[kept.selectbox(label, runs, key, default_run(key, runs, first.name), why_not=why_not_run)]
 
 
 def optional_run_picker(label: str, key: str, suits: Callable[[Run], bool]) -> Run | None:
@@ -142,11 +142,18 @@ def optional_run_picker(label: str, key: str, suits: Callable[[Run], bool]) -> R
     return runs.get(kept.optional_selectbox(label, runs, key, why_not=why_not_run, placeholder="None") or "")
 
 
+def default_run(key: str, names: Collection[str], usual: str) -> str:
+    """If the address names a run that has been renamed, a picker opens on that run."""
+    new_name = renamed_to(state.recall(key))
+    return new_name if new_name and new_name in names else usual
+
+
 def why_not_run(name: str) -> str:
     """Why a run that the address names is not among a picker's."""
     run = next((run for run in list_runs() if run.name == name), None)
     if run is None:
-        return "is not on this machine: it may have been renamed or deleted"
+        new_name = renamed_to(name)
+        return f"has been renamed “{new_name}”" if new_name else "is not on this machine"
     if run.state == "running":
         return "is still training"
     return "does not offer this view" if run.can_answer else f"is {run.state}, and cannot be shown here"

@@ -77,7 +77,7 @@ def contender_picker(label: str, key: str, default: str) -> Contender:
         label,
         [*runs, *dataset_names()],
         key,
-        default if default in runs else None,
+        controls.default_run(key, runs, default if default in runs else DEFAULT_RUN),
         why_not=controls.why_not_run,
         help="For another tool's predictions, upload them on the Analyse page and choose the file here.",
     )

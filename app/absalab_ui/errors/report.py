@@ -51,6 +51,7 @@ class Report:
             self._show_calibration()
         with listing:
             self._show_cases(parts)
+        editor.show_corrections(self.exam.corpus, self.exam.examples)
 
     @property
     def _source(self) -> str:
@@ -170,11 +171,8 @@ class Report:
                 run = self.contender.run
                 if run and st.button("Why?", key=f"once why {case.Index}", help="On the Attention page"):
                     controls.open_page("attention", **self._to_explain(run, case))
-                if st.button("Correct", key=f"correct {case.Index}"):
-                    example = self.exam.examples[case.example]
-                    st.dialog("Correct the labels", width="large")(editor.show_editor)(
-                        self.exam.corpus, example
-                    )
+                example = self.exam.examples[case.example]
+                editor.correct_button(self.exam.corpus, example, f"correct {case.Index}")
 
     def _to_explain(self, run: Run, case: Any) -> dict[str, str]:
         """The Attention page's choices for this case, with the run that made the mistake."""
