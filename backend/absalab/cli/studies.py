@@ -13,6 +13,9 @@ if TYPE_CHECKING:
     import pandas as pd
 
     from absalab.studies.declaration import Setup, Study
+    from absalab.studies.trials import Trial
+
+_SAID_ABOVE = ["claim", "contrast", "by_seed", "preset"]
 
 
 class _Part(NamedTuple):
@@ -21,19 +24,18 @@ class _Part(NamedTuple):
     study: "Study"
     claim: str | None = None
 
-    def columns(self, data: Sequence[str] | None) -> Sequence[str]:
-        return data or (self.study.data[:1] if self.claim else self.study.data)
-
-    def setups(self, data: str, preset: str) -> list["Setup"]:
+    def setups(self, data: Sequence[str] | None, preset: str) -> list["Setup"]:
         needed = self.study.arms_of(self.claim) if self.claim else set(self.study.arms)
-        cells = [cell for cell in self.study.cells(data, preset) if {cell.arm, cell.name} & needed]
-        return [setup for cell in cells for setup in cell.candidates]
+        cells = [cell for name in data or self.study.data for cell in self.study.cells(name, preset)]
+        return [setup for cell in cells if {cell.arm, cell.name} & needed for setup in cell.candidates]
 
 
 def study(
     name: Annotated[str, typer.Argument(help="A study, a TOML file, a claim, `claims` or `all`.")],
     preset: Annotated[str, typer.Option(help="quick or paper.")] = "quick",
-    seeds: Annotated[int, typer.Option(min=1, max=1000, help="A verdict needs three.")] = 3,
+    seeds: Annotated[
+        int | None, typer.Option(min=1, max=1000, help="In place of the study's number.")
+    ] = None,
     data: Annotated[list[str] | None, typer.Option(help="In place of the study's. May be repeated.")] = None,
     jobs: Annotated[int, typer.Option(min=1, max=256, help="Runs at once, on this machine.")] = 1,
     scheduler: Scheduler = None,
@@ -44,12 +46,12 @@ def study(
     parts = _parts(name)
 
     from absalab.studies import running
-    from absalab.studies.trials import Trial
+    from absalab.studies.trials import Trial, own_folder, read_trials
     from absalab.training.jobs import duration
     from absalab.workers import open_workers
 
-    setups = [setup for part in parts for one in part.columns(data) for setup in part.setups(one, preset)]
-    orders, failed = running.outstanding(setups, seeds, device), 0
+    wanted = [(setup, seeds or part.study.seeds) for part in parts for setup in part.setups(data, preset)]
+    orders, failed = running.outstanding(wanted, device), 0
     if orders:
         time = duration(running.estimate_seconds(orders))
         note(f"Runs to train: {len(orders)}. One at a time, on this machine, that is about {time}.")
@@ -62,9 +64,9 @@ def study(
             failed += not isinstance(ended, Trial)
             said = f"{ended.state}: {ended.command}" if isinstance(ended, Trial) else f"failed: {ended}"
             note(f"{number} of {len(orders)} {said}")
+    trials = read_trials(own_folder())
     for part in parts:
-        for one in part.columns(data):
-            _print_findings(part, one, preset)
+        _print_findings(part, data or part.study.data, preset, trials)
     if failed:
         raise AbsaError(f"{failed} of the {len(orders)} runs failed. The others are kept.")
 
@@ -77,7 +79,7 @@ def claims(as_json: AsJson = False) -> None:
     if as_json:
         print_json([report.summary() for report in reports])
     else:
-        _print_frame(table(reports).drop(columns=["by_seed", "encoder"]))
+        _print_frame(table(reports).drop(columns=["by_seed", "data", "encoder"]))
 
 
 def _parts(name: str) -> list[_Part]:
@@ -94,18 +96,19 @@ def _parts(name: str) -> list[_Part]:
     raise unknown("study", name, choices)
 
 
-def _print_findings(part: _Part, data: str, preset: str) -> None:
+def _print_findings(part: _Part, data: Sequence[str], preset: str, trials: Sequence["Trial"]) -> None:
     from absalab.studies import claims
     from absalab.studies.findings import Findings
-    from absalab.studies.trials import own_folder, read_trials
 
-    trials = read_trials(own_folder())
-    print(f"\n{part.study.title}: {data}, {preset}")
-    if not part.claim:
-        _print_frame(Findings(part.study, data, preset, trials).table())
-    if names := [part.claim] if part.claim else list(part.study.claims):
-        reports = [claims.report(part.study, name, {claims.OWN: trials}, data, preset) for name in names]
-        _print_frame(claims.table(reports, False).drop(columns=["by_seed", "data", "preset"]))
+    for name in [] if part.claim else data:
+        print(f"\n{part.study.title}: {name}, {preset}")
+        _print_frame(Findings(part.study, name, preset, trials).table())
+    for claim in [part.claim] if part.claim else part.study.claims:
+        report = claims.report(part.study, claim, {claims.OWN: trials}, data, preset)
+        print(f"\n{claim}: {report.says}")
+        for judgement in filter(lambda judgement: judgement.data, report.judgements):
+            print(f"\n{judgement.contrast.says}: {judgement.in_words()}")
+            _print_frame(claims.table_by_data(report, judgement).drop(columns=_SAID_ABOVE))
 
 
 def _print_frame(frame: "pd.DataFrame") -> None:

@@ -8,43 +8,61 @@ import pandas as pd
 
 from absalab.analysis.contrasts import Verdict, together
 from absalab.studies.declaration import Study, claim_homes, studies
-from absalab.studies.findings import Findings, Judgement
+from absalab.studies.findings import Findings
+from absalab.studies.judging import Judgement, judge
 from absalab.studies.trials import SHIPPED, Trial, own_folder, read_trials
 
 OWN, OURS = "your runs", "shipped results"
 Sources = Mapping[str, Sequence[Trial]]
+_FIGURES = ("ours", "low", "high", "detectable")
 
 
 @dataclass(frozen=True)
 class Report:
     name: str
+    study: Study
     source: str
-    findings: Findings
-    judgements: list[Judgement]
+    preset: str
+    findings: Sequence[Findings]  # one for each data set
+    judgements: Sequence[Judgement]  # one for each contrast
 
     @property
     def says(self) -> str:
-        return self.findings.study.claims[self.name].says
+        return self.study.claims[self.name].says
+
+    @property
+    def data(self) -> list[str]:
+        return [found.data for found in self.findings]
+
+    @property
+    def deciding(self) -> list[Judgement]:
+        return [judgement for judgement in self.judgements if judgement.contrast.decides]
 
     @property
     def verdict(self) -> Verdict:
-        return together([one.verdict for one in self.judgements if one.contrast.decides])
+        return together([judgement.verdict for judgement in self.deciding])
+
+    @property
+    def is_settled(self) -> bool:
+        return all(judgement.is_settled for judgement in self.deciding)
 
     @property
     def encoders(self) -> list[str]:
-        return sorted({trial.settings["encoder"] for one in self.judgements for trial in one.trials})
+        trials = [trial for judgement in self.judgements for trial in judgement.trials]
+        return sorted({trial.settings["encoder"] for trial in trials})
 
     def summary(self) -> dict[str, Any]:
         """As `absalab claims --json` prints it."""
-        data, preset = self.findings.data, self.findings.preset
-        about = {"data": data, "preset": preset, "encoders": self.encoders, "source": self.source}
-        contrasts = [_contrast(one, data) for one in self.judgements]
         return {
             "name": self.name,
             "says": self.says,
             "verdict": self.verdict,
-            **about,
-            "contrasts": contrasts,
+            "settled": self.is_settled,
+            "data": ", ".join(self.data),
+            "preset": self.preset,
+            "encoders": self.encoders,
+            "source": self.source,
+            "contrasts": [_contrast(judgement) for judgement in self.judgements],
         }
 
 
@@ -52,52 +70,87 @@ def read_sources() -> Sources:
     return {OWN: read_trials(own_folder()), OURS: read_trials(SHIPPED)}
 
 
-def report(study: Study, claim: str, sources: Sources, data: str = "", preset: str = "") -> Report:
+def report(study: Study, claim: str, sources: Sources, data: Sequence[str] = (), preset: str = "") -> Report:
     """`paper` comes before `quick`, and the user's runs before ours. The two are never mixed."""
-    reports = [
-        Report(claim, source, findings, findings.judge(claim))
-        for one in ([preset] if preset else ["paper", "quick"])
-        for source, trials in sources.items()
-        for findings in [Findings(study, data or study.data[0], one, trials)]
-    ]
-    return next((found for found in reports if found.verdict != "not run"), reports[-1])
+    for tried in [preset] if preset else ["paper", "quick"]:
+        for source, trials in sources.items():
+            findings = [Findings(study, name, tried, trials) for name in data or study.data]
+            judgements = [judge(contrast, findings) for contrast in study.claims[claim].contrasts]
+            found = Report(claim, study, source, tried, findings, judgements)
+            if found.verdict != "not run":
+                return found
+    return found
 
 
 def all_reports(sources: Sources) -> list[Report]:
     return [report(studies()[study], claim, sources) for claim, study in claim_homes().items()]
 
 
+def further_reports(claim: str, sources: Sources) -> list[Report]:
+    """The same claim in the studies that only add evidence."""
+    asides = [study for study in studies().values() if study.aside and claim in study.claims]
+    return [report(study, claim, sources) for study in asides]
+
+
 def table(reports: Sequence[Report], deciding_only: bool = True) -> pd.DataFrame:
     """A row for each contrast."""
-    return pd.DataFrame(
-        {
-            "claim": one.name,
-            "contrast": contrast["says"],
-            "paper": contrast["published"],
-            **{name: contrast.get(name) for name in ("ours", "low", "high", "detectable")},
-            "verdict": contrast["verdict"],
-            "seeds": len(contrast.get("by_seed", {})),
-            "by_seed": list(contrast.get("by_seed", {}).values()),
-            "data": one.findings.data,
-            "preset": one.findings.preset,
-            "encoder": ", ".join(one.encoders),
-        }
-        for one in reports
-        for contrast in one.summary()["contrasts"]
-        if contrast["decides"] or not deciding_only
-    ).astype(dict.fromkeys(["paper", "ours", "low", "high", "detectable"], float))
+    rows = [
+        _row(found, judgement)
+        for found in reports
+        for judgement in (found.deciding if deciding_only else found.judgements)
+    ]
+    return _as_table(rows)
 
 
-def _contrast(judgement: Judgement, data: str) -> dict[str, Any]:
-    contrast, effect = judgement.contrast, judgement.effect
-    found = contrast.model_dump(include={"says", "decides", "margin"})
-    found |= {"published": contrast.published.get(data), "verdict": judgement.verdict}
-    if effect:
-        found |= {"compared": judgement.compared, "measure": judgement.measure, "ours": effect.value}
-        found |= {
-            "low": float(effect.low),
-            "high": float(effect.high),
-            "detectable": float(effect.detectable),
-        }
-        found["by_seed"] = dict(zip(map(str, judgement.seeds), effect.by_seed.tolist(), strict=True))
-    return found
+def table_by_data(found: Report, judgement: Judgement) -> pd.DataFrame:
+    """The mean over the data sets, and under it a row for each."""
+    parts = judgement.by_data() if len(judgement.data) > 1 else []
+    return _as_table([_row(found, part) for part in (judgement, *parts)])
+
+
+def _row(found: Report, judgement: Judgement) -> dict[str, Any]:
+    figures = _figures(judgement)
+    return {
+        "claim": found.name,
+        "contrast": judgement.contrast.says,
+        "paper": judgement.published,
+        **{name: figures.get(name) for name in _FIGURES},
+        "verdict": judgement.verdict,
+        "settled": "yes" if judgement.is_settled else "no",
+        "seeds": len(judgement.seeds),
+        "by_seed": list(figures.get("by_seed", {}).values()),
+        "data": ", ".join(judgement.data),
+        "preset": found.preset,
+        "encoder": ", ".join(found.encoders),
+    }
+
+
+def _as_table(rows: Sequence[Mapping[str, Any]]) -> pd.DataFrame:
+    return pd.DataFrame(rows).astype(dict.fromkeys(["paper", *_FIGURES], float))
+
+
+def _contrast(judgement: Judgement) -> dict[str, Any]:
+    standing = judgement.standing
+    return {
+        **judgement.contrast.model_dump(include={"says", "decides", "margin"}),
+        **_figures(judgement),
+        "settled": standing and standing.reason,
+        "in_words": judgement.in_words(),
+        "by_data": {part.data[0]: _figures(part) for part in judgement.by_data()},
+    }
+
+
+def _figures(judgement: Judgement) -> dict[str, Any]:
+    found: dict[str, Any] = {"published": judgement.published, "verdict": judgement.verdict}
+    effect = judgement.effect
+    if effect is None:
+        return found
+    return found | {
+        "compared": judgement.compared,
+        "measure": judgement.measure,
+        "ours": effect.value,
+        "low": effect.low,
+        "high": effect.high,
+        "detectable": effect.detectable,
+        "by_seed": dict(zip(map(str, judgement.seeds), effect.by_seed.tolist(), strict=True)),
+    }

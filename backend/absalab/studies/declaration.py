@@ -30,10 +30,20 @@ class Arm(_Declared):
     __pydantic_extra__: Grid
 
     recipe: str
-    also: Names = []  # further training data
+    only: Names = []  # the data sets that it is trained on, if not all of the study's
+    also: Names | dict[str, Names] = []  # further training data: for all data sets, or by data set
+    on: dict[str, Grid] = {}  # settings for one data set alone
     quick: Grid = {}  # settings for that preset alone
     paper: Grid = {}
     published: dict[str, float] = {}  # by data set
+
+    def training_data(self, data: str) -> tuple[str, ...]:
+        further = self.also.get(data, []) if isinstance(self.also, dict) else self.also
+        return (data, *further)
+
+    def grid(self, data: str, preset: str) -> Grid:
+        for_preset = self.paper if preset == "paper" else self.quick
+        return {**(self.model_extra or {}), **for_preset, **self.on.get(data, {})}
 
 
 class Side(_Declared):
@@ -50,7 +60,7 @@ class Side(_Declared):
 
 
 class Contrast(_Declared):
-    """A less B. With `a_from` and `b_from`, A's change from the one less B's change from the other."""
+    """A minus B. With `a_from` and `b_from`, A's change from the one minus B's change from the other."""
 
     says: str
     a: Side
@@ -59,6 +69,7 @@ class Contrast(_Declared):
     b_from: Side | None = None
     margin: float | None = Field(None, gt=0)  # the claim is then that A and B are this close
     decides: bool = True
+    only: Names = []  # the data sets to pool, if not all of the study's
     published: dict[str, float] = {}  # by data set
 
     def terms(self) -> list[tuple[int, Side]]:
@@ -85,6 +96,7 @@ class Setup(NamedTuple):
     data: tuple[str, ...]
     settings: dict[str, Value]
     test: str
+    folds: int = 0
 
 
 class Cell(NamedTuple):
@@ -92,12 +104,17 @@ class Cell(NamedTuple):
 
     arm: str
     name: str
+    point: dict[str, Value]
     candidates: list[Setup]  # among which dev chooses
 
 
 class Study(_Declared):
     title: str
-    data: Names = Field(min_length=1)  # each is trained on by itself; claims are judged on the first
+    data: Names = Field(min_length=1)  # each is trained on by itself; claims are judged on their mean
+    ours: Names = []  # those of `data` that the paper does not use
+    seeds: int = Field(3, ge=1, le=1000)  # fixed before the runs
+    folds: int = Field(0, ge=0, le=20)  # if set, scores come from cross-validation over all of a data set
+    aside: bool = False  # its claims are further evidence on another study's claims of the same names
     test: str | None = None  # scored in place of the data's own test split
     measure: str | None = None  # by default, the task's main score
     search: Grid = {}  # tried for every arm alike
@@ -118,7 +135,11 @@ class Study(_Declared):
 
     @model_validator(mode="after")
     def _names_its_own_arms(self) -> Self:
-        cells = [cell for preset in ("quick", "paper") for cell in self.cells(self.data[0], preset)]
+        if self.folds == 1 or (self.folds and self.test):
+            raise ValueError("cross-validation needs two folds or more, and no separate `test`")
+        cells = [
+            cell for data in self.data for preset in ("quick", "paper") for cell in self.cells(data, preset)
+        ]
         known = {name for cell in cells for name in (cell.arm, cell.name)}
         for claim in self.claims:
             if strangers := self.arms_of(claim) - known:
@@ -132,16 +153,25 @@ class Study(_Declared):
     def cells(self, data: str, preset: str) -> list[Cell]:
         found = []
         for name, arm in self.arms.items():
-            grid: Grid = {**(arm.model_extra or {}), **(arm.paper if preset == "paper" else arm.quick)}
+            if arm.only and data in self.data and data not in arm.only:
+                continue
+            grid = arm.grid(data, preset)
             if both := grid.keys() & self.search.keys():
                 raise AbsaError(f"The arm {name!r} sets {min(both)}, which the search is to choose.")
             for point in _points(grid):
                 swept = [f"{key}={point[key]}" for key in grid if isinstance(grid[key], list)]
                 candidates = [
-                    Setup(arm.recipe, preset, (data, *arm.also), point | tried, self.test or data)
+                    Setup(
+                        arm.recipe,
+                        preset,
+                        arm.training_data(data),
+                        point | tried,
+                        self.test or data,
+                        self.folds,
+                    )
                     for tried in _points(self.search)
                 ]
-                found.append(Cell(name, " ".join([name, *swept]), candidates))
+                found.append(Cell(name, " ".join([name, *swept]), point, candidates))
                 if len(found) * len(candidates) > _MOST_CONFIGURATIONS:
                     raise _too_large()
         return found
@@ -165,7 +195,7 @@ def studies() -> dict[str, Study]:
 
 def claim_homes() -> dict[str, str]:
     """The study of each of the papers' claims, paper by paper."""
-    homes = {claim: name for name, study in studies().items() for claim in study.claims}
+    homes = {claim: name for name, study in studies().items() if not study.aside for claim in study.claims}
     papers = list(dict.fromkeys(claim[0] for claim in homes))
     return dict(sorted(homes.items(), key=lambda home: (papers.index(home[0][0]), home[0])))
 

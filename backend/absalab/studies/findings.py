@@ -1,4 +1,4 @@
-"""From trials to a study's table and its claims' verdicts."""
+"""What some trials say of a study on one data set: its table, and the two sides of a contrast."""
 
 from collections.abc import Sequence
 from dataclasses import dataclass
@@ -10,31 +10,28 @@ import numpy as np
 import pandas as pd
 
 from absalab.analysis import contrasts
-from absalab.analysis.contrasts import FEWEST_SEEDS, Effect, Verdict
+from absalab.analysis.contrasts import Comparison
+from absalab.analysis.settling import POINTS
 from absalab.errors import AbsaError, unknown
 from absalab.studies.declaration import Cell, Contrast, Side, Study
 from absalab.studies.trials import Trial, by_seed
 
 Seeds = dict[int, Trial]
-_IN_WORDS = ("attention_distance",)  # all other measures are shown as percentages
+_UNITS = {"attention_distance": "words", "loss": "nats"}  # all other measures are shown as percentages
 
 
-class Judgement(NamedTuple):
-    contrast: Contrast
-    verdict: Verdict
-    effect: Effect | None = None
-    measure: str = ""
-    compared: str = ""  # the arms, once dev has chosen among them
-    trials: Sequence[Trial] = ()
+class Sides(NamedTuple):
+    """A contrast on one data set, once dev has chosen among the arms."""
 
-    @property
-    def seeds(self) -> list[int]:
-        return sorted({trial.seed for trial in self.trials})
+    comparison: Comparison
+    measure: str
+    compared: str
+    trials: Sequence[Trial]
 
 
 @dataclass(frozen=True)
 class Findings:
-    """What some trials say of a study, on one data set and at one preset."""
+    """For one data set and one preset."""
 
     study: Study
     data: str
@@ -44,7 +41,14 @@ class Findings:
     @cached_property
     def cells(self) -> list[tuple[Cell, Seeds]]:
         """Each with the trials of the candidate that dev prefers."""
-        return [(cell, self._searched(cell)) for cell in self.study.cells(self.data, self.preset)]
+        relevant = [
+            trial for trial in self.trials if (trial.data[0], trial.preset) == (self.data, self.preset)
+        ]
+        return [(cell, _searched(cell, relevant)) for cell in self.study.cells(self.data, self.preset)]
+
+    @property
+    def test(self) -> str:
+        return self.study.test or self.data
 
     def table(self) -> pd.DataFrame:
         """A row for each cell that has been run: its mean over the seeds, and their standard deviation."""
@@ -65,55 +69,68 @@ class Findings:
             columns=[c for c in ("collapsed", "chosen", "published") if rows and not table[c].any()]
         )
 
-    def judge(self, claim: str) -> list[Judgement]:
-        return [self._judge(contrast) for contrast in self.study.claims[claim].contrasts]
+    def seeds_of(self, contrast: Contrast) -> set[int]:
+        """Those that every arm of the contrast has."""
+        sides = [self._cells_of(side) for _, side in contrast.terms()]
+        return _shared([seeds for cells in sides for seeds in cells.values()]) if all(sides) else set()
 
-    def _judge(self, contrast: Contrast) -> Judgement:
-        sides = [(sign, side, self._cells_of(side)) for sign, side in contrast.terms()]
-        shared = _shared([seeds for _, _, cells in sides for seeds in cells.values()])
-        if len(shared) < FEWEST_SEEDS:
-            return Judgement(contrast, "not run")
-        terms, names, used = [], [], []
-        for sign, side, cells in sides:
-            picked = _picked(
-                side, {name: {seed: own[seed] for seed in shared} for name, own in cells.items()}
-            )
+    def runs_a_seed(self, contrast: Contrast) -> int:
+        names = {name for _, side in contrast.terms() for name in self._cells_of(side)}
+        trials = sum(len(cell.candidates) for cell, _ in self.cells if cell.name in names)
+        return trials * max(self.study.folds, 1)
+
+    def sides(self, contrast: Contrast, seeds: Sequence[int], pool: Sequence[str] = ()) -> Sides:
+        """The seeds' variance is pooled over the cells named in `pool`, or else over all."""
+        terms, names, used, measures = [], [], [], []
+        for sign, side in contrast.terms():
+            rivals = {name: {seed: run[seed] for seed in seeds} for name, run in self._cells_of(side).items()}
+            picked = _picked(side, rivals)
             names.append(f"{'+' if sign > 0 else '−'} {_describe(side, list(picked))}")
-            for seeds in picked.values():
-                used += (trials := list(seeds.values()))
+            for trials in (list(run.values()) for run in picked.values()):
                 measure = side.measure or self.study.measure or trials[0].headline
                 terms.append((sign * _scale(measure) / len(picked), self._tallies(trials, measure)))
-        if (
-            len({trial.contents[self._test] for trial in used}) > 1
-            or len({t.shape[-1] for _, t in terms}) > 1
-        ):
+                measures.append(measure)
+                used += trials
+        versions = {trial.contents[self.test] for trial in used}
+        sizes = {tallies.shape[-1] for _, tallies in terms}
+        if len(versions) > 1 or len(sizes) > 1:
             raise AbsaError(f"The sides of {contrast.says!r} were not scored on the same sentences.")
-        effect = contrasts.effect(terms)
-        compared = " ".join(names).removeprefix("+ ")
-        return Judgement(
-            contrast, contrasts.verdict(effect, contrast.margin), effect, measure, compared, used
-        )
+        arms = self._arms(measure, seeds, pool) if len(set(measures)) == 1 else []
+        comparison = Comparison(terms, arms, used[0].sentence_keys(self.test))
+        return Sides(comparison, measure, " ".join(names).removeprefix("+ "), used)
 
-    @property
-    def _test(self) -> str:
-        return self.study.test or self.data
-
-    def _searched(self, cell: Cell) -> Seeds:
-        tried = [by_seed(self.trials, setup) for setup in cell.candidates]
-        shared = _shared(tried)
-        return max(({seed: seeds[seed] for seed in shared} for seeds in tried), key=_dev) if shared else {}
+    def _arms(self, measure: str, seeds: Sequence[int], pool: Sequence[str]) -> list[np.ndarray]:
+        complete = [
+            [run[seed] for seed in seeds]
+            for cell, run in self.cells
+            if run.keys() >= set(seeds) and (not pool or cell.name in pool)
+        ]
+        return [
+            self._tallies(trials, measure) for trials in complete if measure in trials[0].measures[self.test]
+        ]
 
     def _cells_of(self, side: Side) -> dict[str, Seeds]:
         return {cell.name: seeds for cell, seeds in self.cells if {cell.arm, cell.name} & set(side.arms)}
 
     def _tallies(self, trials: Sequence[Trial], measure: str) -> np.ndarray:
-        if measure not in (known := trials[0].measures[self._test]):
+        known = trials[0].measures[self.test]
+        if measure not in known:
             raise unknown(f"measure of {trials[0].recipe}", measure, known)
-        return np.stack([trial.tallies(self._test, measure) for trial in trials])
+        return np.stack([trial.tallies(self.test, measure) for trial in trials])
 
 
-def _shared(arms: Sequence[Seeds]) -> list[int]:
-    return sorted(set.intersection(*map(set, arms)))
+def unit_of(measure: str) -> str:
+    return _UNITS.get(measure, POINTS)
+
+
+def _searched(cell: Cell, trials: Sequence[Trial]) -> Seeds:
+    tried = [by_seed(trials, setup) for setup in cell.candidates]
+    shared = sorted(_shared(tried))
+    return max(({seed: seeds[seed] for seed in shared} for seeds in tried), key=_dev) if shared else {}
+
+
+def _shared(arms: Sequence[Seeds]) -> set[int]:
+    return set.intersection(*map(set, arms))
 
 
 def _dev(seeds: Seeds) -> float:
@@ -133,4 +150,4 @@ def _describe(side: Side, names: list[str]) -> str:
 
 
 def _scale(measure: str) -> int:
-    return 1 if measure in _IN_WORDS else 100
+    return 1 if measure in _UNITS else 100

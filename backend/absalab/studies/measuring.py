@@ -1,33 +1,30 @@
 """Carrying out one trial. It needs nothing from this machine's disk but the starters, and leaves nothing."""
 
-from collections.abc import Mapping, Sequence
+from collections.abc import Mapping
 from dataclasses import dataclass, replace
 from hashlib import blake2b
 from pathlib import Path
 from tempfile import TemporaryDirectory
 from threading import Lock
+from typing import Any
 
-import numpy as np
-import pandas as pd
-
-from absalab.analysis.graph_statistics import attention_by_distance
+from absalab.analysis.gradient_summary import gradient_summary
 from absalab.data.corpora import Corpus
-from absalab.data.example import Example
 from absalab.data.jsonl import to_line
 from absalab.errors import AbsaError
-from absalab.inference.graphs import all_graphs
 from absalab.inference.predictor import Predictor
-from absalab.models.core.answers import require_labels, scored_tasks
+from absalab.models.core.answers import require_labels
 from absalab.models.core.registry import find_recipe
+from absalab.runs.records import read_histograms, recorded_tasks
 from absalab.runs.run import Run
 from absalab.studies.declaration import Setup
-from absalab.studies.trials import Trial
+from absalab.studies.folds import join_folds, split_into_folds
+from absalab.studies.measures import measure_sentences, scored_sentences
+from absalab.studies.trials import Trial, pack_keys
+from absalab.tasks.tagging import Tagging
 from absalab.training import session
 from absalab.training.plan import Plan, Request, make_plan
-from absalab.views.graphs import DependencyGraph
-from absalab.views.layers import PROBE_CASES
 
-_TOP_LAYERS = 4
 _SEEDED = Lock()  # torch has one random generator a process, and a cluster's worker may have several threads
 
 
@@ -40,8 +37,23 @@ class Order:
 
     @property
     def request(self) -> Request:
-        recipe, preset, data, settings, _ = self.setup
-        return Request(recipe, data, preset=preset, seed=self.seed, device=self.device, settings=settings)
+        setup = self.setup
+        return Request(
+            setup.recipe,
+            setup.data,
+            preset=setup.preset,
+            seed=self.seed,
+            device=self.device,
+            settings=setup.settings,
+        )
+
+    def parts(self) -> list["Order"]:
+        """One for each run to train: itself, or under cross-validation one for each fold."""
+        if not self.setup.folds:
+            return [self]
+        name = self.setup.test
+        folds = split_into_folds(self.corpora[name], self.setup.folds)
+        return [replace(self, corpora={**self.corpora, name: fold}) for fold in folds]
 
     def plan(self) -> Plan:
         plan = make_plan(self.request, [self.corpora[name] for name in self.setup.data])
@@ -49,13 +61,20 @@ class Order:
         require_labels(plan.model, tested, f"The test split of {self.setup.test}")
         if self.setup.test not in self.setup.data and any(e.overlap_key in plan.seen for e in tested):
             raise AbsaError(f"{self.setup.data[0]} holds test sentences of {self.setup.test}.")
-        # A trial keeps no gradient records, and scores the test set itself.
+        # A trial needs no probe sentences, and scores the test set itself.
         return replace(plan, probe=[], splits=replace(plan.splits, tests={}))
 
 
 def carry_out(order: Order) -> Trial:
-    with _SEEDED, TemporaryDirectory() as scratch:
-        return measure(session.train(order.plan(), folder=Path(scratch, "run")), order)
+    trials = []
+    for part in order.parts():
+        with _SEEDED, TemporaryDirectory() as scratch:
+            run = session.train(part.plan(), folder=Path(scratch, "run"))
+            trials.append(measure(run, part))
+    if not order.setup.folds:
+        return trials[0]
+    hashes = {name: contents(corpus) for name, corpus in order.corpora.items()}
+    return join_folds(trials).model_copy(update={"contents": hashes})
 
 
 def measure(run: Run, order: Order) -> Trial:
@@ -63,10 +82,11 @@ def measure(run: Run, order: Order) -> Trial:
     if not run.can_answer:
         raise AbsaError(f"`{info.command}` left no weights. {' '.join(info.warnings)}")
     predictor = Predictor(run, order.device)
-    tested = [name for name in {setup.data[0], setup.test} if "test" in order.corpora[name].splits]
-    tests = {name: _test_measures(predictor, order.corpora[name]) for name in sorted(tested)}
-    if run.has_table(PROBE_CASES):
-        tests[setup.test] |= _probe_measures(run.table(PROBE_CASES))
+    trained_on = order.corpora[setup.data[0]]
+    tested = [name for name in sorted({setup.data[0], setup.test}) if "test" in order.corpora[name].splits]
+    sentences = {name: scored_sentences(predictor, order.corpora[name]) for name in tested}
+    tests = {name: measure_sentences(predictor, sentences[name], trained_on) for name in tested}
+    headline = next(iter(tests[setup.test]))
     preset = find_recipe(info.recipe).configure(info.preset).model_dump()
     epochs = run.table("epochs").set_index("step")
     return Trial(
@@ -78,10 +98,12 @@ def measure(run: Run, order: Order) -> Trial:
         contents={name: contents(corpus) for name, corpus in order.corpora.items()},
         state=run.state,
         seconds=min(info.seconds, info.processor_seconds),
-        headline=(headline := next(iter(tests[setup.test]))),
+        headline=headline,
         dev=info.metrics.get("dev", {}).get(headline, 0),
         epochs=epochs.dropna(axis=1).round(4).to_dict("list"),
-        measures={test: {name: own.tolist() for name, own in found.items()} for test, found in tests.items()},
+        measures={test: {name: found.tolist() for name, found in tests[test].items()} for test in tests},
+        sentences={test: pack_keys(e.overlap_key for e in sentences[test]) for test in tests},
+        gradients=_gradients(run),
     )
 
 
@@ -90,27 +112,9 @@ def contents(corpus: Corpus) -> str:
     return blake2b("\n".join(lines).encode(errors="surrogatepass"), digest_size=8).hexdigest()
 
 
-def _test_measures(predictor: Predictor, corpus: Corpus) -> dict[str, np.ndarray]:
-    """Each is `[classes, 2, sentences]`; the task's main score comes first."""
-    examples = predictor.enrich([example for example in corpus.examples("test") if example.words])
-    task = scored_tasks(predictor.model, examples)[0]
-    examples = list(filter(task.teaches, examples))
-    answers = [one[task.name] for one in predictor.answer(examples)]
-    tallies = list(map(task.tally, examples, answers))
-    found = {name: np.stack([tally[name] for tally in tallies], -1) for name in tallies[0]}
-    if DependencyGraph.kind in predictor.run.info.views:
-        found["attention_distance"] = _attention_distances(predictor, examples)
-    return found
-
-
-def _attention_distances(predictor: Predictor, examples: Sequence[Example]) -> np.ndarray:
-    aspects = [len(example.aspects) for example in examples]
-    distances = attention_by_distance(all_graphs(predictor, examples))["mean"]
-    return np.array([[np.bincount(np.repeat(range(len(examples)), aspects), distances).round(2), aspects]])
-
-
-def _probe_measures(cases: pd.DataFrame) -> dict[str, np.ndarray]:
-    """On dev: the top four layers together, and those below them."""
-    tallies = np.stack([own[["right", "of"]].to_numpy().T for _, own in cases.groupby("layer")])
-    parts = {"probe_top": tallies[-_TOP_LAYERS:], "probe_rest": tallies[:-_TOP_LAYERS]}
-    return {name: part.sum(0, keepdims=True) for name, part in parts.items()}
+def _gradients(run: Run) -> dict[str, list[Any]]:
+    if Tagging.name not in recorded_tasks(run):
+        return {}
+    settings = run.info.settings
+    gamma = settings["gamma"] if settings["loss"] == "focal" else None
+    return dict(gradient_summary(read_histograms(run, Tagging.name), gamma).round(4).to_dict("list"))

@@ -7,6 +7,7 @@ from typing import Any
 
 from absalab.data.corpora import Corpus, open_corpus
 from absalab.errors import AbsaError
+from absalab.models.core.registry import find_recipe
 from absalab.models.core.settings import Training
 from absalab.nn.devices import choose_device, describe
 from absalab.studies.declaration import Setup
@@ -15,11 +16,14 @@ from absalab.studies.trials import SHIPPED, Trial, own_folder, read_trials
 from absalab.training.jobs import time_steps
 from absalab.training.plan import configure
 
-_COSTLESS = Training.model_fields.keys() - {"steps", "epochs", "batch", "precision", "capture"}
+_COSTLESS = Training.model_fields.keys() - {"steps", "epochs", "batch", "precision", "capture", "data_share"}
 
 
-def outstanding(setups: Iterable[Setup], seeds: int, device: str | None = None) -> list[Order]:
-    """Leaves out what any study has trained before, on the same sentences and with the same settings."""
+def outstanding(wanted: Iterable[tuple[Setup, int]], device: str | None = None) -> list[Order]:
+    """Each setup comes with its number of seeds.
+
+    Leaves out what any study has trained before, on the same sentences and with the same settings.
+    """
     done = read_trials(own_folder())
     orders: dict[str, Order] = {}
 
@@ -28,7 +32,7 @@ def outstanding(setups: Iterable[Setup], seeds: int, device: str | None = None) 
         corpus = open_corpus(name).in_memory()
         return corpus, contents(corpus)
 
-    for setup in setups:
+    for setup, seeds in wanted:
         names = (*setup.data, setup.test)
         corpora = {name: opened(name)[0] for name in names}
         hashes = {name: opened(name)[1] for name in names}
@@ -38,7 +42,7 @@ def outstanding(setups: Iterable[Setup], seeds: int, device: str | None = None) 
             for trial in done
             if trial.is_of(setup)
             and hashes.items() <= trial.contents.items()
-            and trial.settings.items() <= settings.items()
+            and find_recipe(setup.recipe).completed(trial.settings) == settings
         }
         for seed in sorted(set(range(seeds)) - have):
             identity = repr((setup._replace(settings=settings), seed))
@@ -54,7 +58,7 @@ def estimate_seconds(orders: Sequence[Order]) -> float:
         if (key := _cost_key(order.setup)) not in seconds:
             hardware = describe(choose_device(order.device))
             alike = [t.seconds for t in known if t.is_of(order.setup) and t.hardware.startswith(hardware)]
-            seconds[key] = alike[-1] if alike else time_steps(order.plan())
+            seconds[key] = alike[-1] if alike else _timed(order)
     return sum(seconds[_cost_key(order.setup)] for order in orders)
 
 
@@ -67,6 +71,11 @@ def run(orders: Sequence[Order], workers: Executor) -> Iterator[Trial | AbsaErro
             yield error
         else:
             yield trial
+
+
+def _timed(order: Order) -> float:
+    parts = order.parts()
+    return len(parts) * time_steps(parts[0].plan())
 
 
 def _cost_key(setup: Setup) -> str:

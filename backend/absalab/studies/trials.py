@@ -1,6 +1,7 @@
 """A trial is what a study keeps of one run: how it was made, and each test sentence's part in its scores."""
 
 import json
+import lzma
 from collections.abc import Iterable
 from hashlib import blake2b
 from pathlib import Path
@@ -14,6 +15,8 @@ from absalab.studies.declaration import Setup
 
 FORMAT = 1
 SHIPPED = Path(__file__).with_name("results")
+ARCHIVE = ".jsonl.xz"  # many trials in one file, as they ship
+_KEY = np.dtype("<u4")
 
 Tallies = list[list[list[int | float]]]  # [classes, 2, sentences], as `Task.tally` defines them
 
@@ -36,10 +39,14 @@ class Trial(BaseModel):
     dev: float
     epochs: dict[str, list[float]]
     measures: dict[str, dict[str, Tallies]]  # by test set, then by name
+    folds: int = 0  # if set, each sentence of the data was scored by the fold that left it out
+    sentences: dict[str, str] = {}  # by test set: a short hash of each sentence, as `pack_keys` writes them
+    gradients: dict[str, list[Any]] = {}  # a tagger's, as the columns of `gradient_summary`
 
     def is_of(self, setup: Setup) -> bool:
         return (
             (self.recipe, self.preset, self.data) == (setup.recipe, setup.preset, setup.data)
+            and self.folds == setup.folds
             and setup.test in self.measures
             and setup.settings.keys() >= set(self.changed)
             and setup.settings.items() <= self.settings.items()
@@ -48,13 +55,25 @@ class Trial(BaseModel):
     def tallies(self, test: str, measure: str) -> np.ndarray:
         return np.array(self.measures[test][measure], dtype=float)
 
+    def sentence_keys(self, test: str) -> np.ndarray | None:
+        """Equal for a sentence that two test sets share. Older trials have none."""
+        packed = self.sentences.get(test)
+        return np.frombuffer(bytes.fromhex(packed), _KEY) if packed else None
+
     def save(self) -> None:
         changes = {key: self.settings[key] for key in self.changed}
-        identity = json.dumps([self.preset, self.data, changes, sorted(self.measures)], sort_keys=True)
+        folds = [self.folds] if self.folds else []
+        identity = json.dumps(
+            [self.preset, self.data, changes, sorted(self.measures), *folds], sort_keys=True
+        )
         name = f"{self.recipe}-{blake2b(identity.encode(), digest_size=5).hexdigest()}-{self.seed}.json"
         own_folder().mkdir(parents=True, exist_ok=True)
         with replacing(own_folder() / name) as draft:
             draft.write_text(self.model_dump_json() + "\n", encoding="utf-8")
+
+
+def pack_keys(overlap_keys: Iterable[int]) -> str:
+    return np.fromiter(overlap_keys, np.int64).astype(_KEY).tobytes().hex()
 
 
 def own_folder() -> Path:
@@ -63,10 +82,14 @@ def own_folder() -> Path:
 
 def read_trials(folder: Path) -> list[Trial]:
     """The oldest first. One that is damaged, or from a newer release, counts as not run."""
+    archives = [lzma.decompress(path.read_bytes()) for path in sorted(folder.glob(f"*{ARCHIVE}"))]
+    files = sorted(folder.glob("[!.]*.json"), key=lambda path: path.stat().st_mtime_ns)
+    records = [line for archive in archives for line in archive.splitlines()]
+    records += [path.read_bytes() for path in files]
     found = []
-    for path in sorted(folder.glob("[!.]*.json"), key=lambda path: path.stat().st_mtime_ns):
+    for record in records:
         try:
-            found.append(Trial.model_validate_json(path.read_bytes()))
+            found.append(Trial.model_validate_json(record))
         except ValidationError:
             continue
     return [trial for trial in found if trial.format <= FORMAT]

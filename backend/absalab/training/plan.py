@@ -118,7 +118,7 @@ def make_plan(request: Request, corpora: Sequence[Corpus] = ()) -> Plan:
         raise AbsaError("Name the data to train on.")
     corpora = corpora or [open_corpus(name, request.mapping) for name in dict.fromkeys(request.data)]
     seen = set(parent.table("seen").overlap_key) if parent else set()
-    splits = _splits(recipe, settings, corpora, seen)
+    splits = _splits(recipe, settings, corpora, seen, request.seed)
     if not splits.train:
         raise AbsaError(
             f"{' and '.join(request.data)} has no sentence left to train on outside dev and test."
@@ -147,10 +147,13 @@ def make_plan(request: Request, corpora: Sequence[Corpus] = ()) -> Plan:
     return Plan(request, recipe, settings, parent, corpora, splits, probe, vocabulary, model, seen | taught)
 
 
-def _splits(recipe: Recipe[Any], settings: Settings, corpora: Sequence[Corpus], seen: set[int]) -> Splits:
+def _splits(
+    recipe: Recipe[Any], settings: Settings, corpora: Sequence[Corpus], seen: set[int], seed: int
+) -> Splits:
     splits = gather(corpora)
     if not settings.keep_overlap:
         splits.remove_overlap(seen)
+    splits.resample(settings.data_share, settings.no_aspect, seed)
     splits.train = recipe.augment(settings, splits.train)
     if not settings.keep_overlap:  # the recipe may have brought in further sentences
         splits.remove_overlap(seen)

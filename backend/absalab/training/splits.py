@@ -1,7 +1,10 @@
 """The sentences that a run trains on, selects on and is tested on, kept apart."""
 
+import math
 from collections.abc import Iterable, Sequence
 from dataclasses import dataclass, field, replace
+
+import numpy as np
 
 from absalab.data.corpora import Corpus
 from absalab.data.example import Example
@@ -24,6 +27,16 @@ class Splits:
         self.dev = self._without(self.dev, set(learnt_before), "dev_seen_by_parent")
         self.train = self._without(self.train, tested, "train_also_in_test")
         self.train = self._without(self.train, {e.overlap_key for e in self.dev}, "train_also_in_dev")
+
+    def resample(self, share: float, no_aspect: float, seed: int) -> None:
+        """Keeps a `share` of train, and then `no_aspect` times as many of its sentences that have no aspect."""
+        random = np.random.default_rng(seed)
+        kept = _draw(self.train, share, random)
+        if no_aspect != 1:
+            empty = [example for example in kept if _has_no_aspect(example)]
+            kept = [example for example in kept if not _has_no_aspect(example)]
+            kept += _draw(empty, no_aspect, random)
+        self.train = kept
 
     def remove_untaught_categories(self, known: Sequence[str]) -> None:
         """A model cannot judge a category that train lacks. The sentences keep their other labels."""
@@ -53,3 +66,14 @@ def gather(corpora: Sequence[Corpus]) -> Splits:
         dev=[example for corpus in corpora for example in of(corpus, "dev")],
         tests={corpus.name: of(corpus, "test") for corpus in corpora},
     )
+
+
+def _has_no_aspect(example: Example) -> bool:
+    return example.exhaustive and not example.aspects
+
+
+def _draw(examples: list[Example], times: float, random: np.random.Generator) -> list[Example]:
+    """Whole copies of the examples, and for the fraction of `times` a sample of them, in their order."""
+    copies, fraction = divmod(times, 1)
+    sampled = random.permutation(len(examples))[: math.ceil(fraction * len(examples))]
+    return examples * int(copies) + [examples[index] for index in sorted(sampled)]

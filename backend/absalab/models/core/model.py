@@ -34,8 +34,11 @@ class Gold:
     counts: Sequence[int]  # the targets of each example
 
     def padded(self, targets: int) -> "Gold":
-        """The hard labels alone, and after them targets that have none."""
-        return Gold(nn.functional.pad(self.labels, (0, targets - len(self.labels)), value=-1), None, ())
+        """The labels, and after them targets that have none."""
+        filler = targets - len(self.labels)
+        labels = nn.functional.pad(self.labels, (0, filler), value=-1)
+        soft = None if self.soft is None else nn.functional.pad(self.soft, (0, 0, 0, filler), value=torch.nan)
+        return Gold(labels, soft, ())
 
 
 class Term(NamedTuple):

@@ -39,6 +39,12 @@ class Training(BaseModel):
     gamma: float = Field(2.0, ge=0, description="Focal loss: the exponent.")
     balance: bool = Field(False, description="Focal loss: also weight by inverse class frequency.")
     noise: float = Field(0.0, ge=0, le=1, description="Share of training labels to make wrong on purpose.")
+    data_share: float = Field(
+        1.0, gt=0, le=1, description="Share of the training sentences to use, drawn by the seed."
+    )
+    no_aspect: float = Field(
+        1.0, ge=0, le=20, description="Copies of each sentence with no aspect: 0 drops them, 0.5 keeps half."
+    )
     recorded: int = Field(10_000, ge=0, description="Most sentences whose targets are recorded one by one.")
     keep_overlap: bool = Field(False, description="Train on sentences that are also in dev or test (a leak).")
 

@@ -24,7 +24,7 @@ def probe_layers(
     from sklearn.pipeline import make_pipeline
     from sklearn.preprocessing import StandardScaler
 
-    train, dev = (sorted(split, key=lambda example: example.key)[:_SENTENCES] for split in (train, dev))
+    train = sorted(train, key=lambda example: example.key)[:_SENTENCES]
     gold = np.array([label for example in train for label in task.gold(example)])
     labelled = gold != UNLABELLED
     if not dev or len(set(gold[labelled])) < 2:

@@ -47,8 +47,9 @@ def _recipe(
     *views: type[View],
 ) -> Recipe[Any]:
     paper = _PAPER | ({"joining": "concat"} if issubclass(settings, AttentionSettings) else {})
+    quick = _QUICK | ({"residual": True, "distance": True} if issubclass(settings, DualSettings) else {})
     corpus = "semeval/2014/restaurant"
-    return Recipe(name, summary, settings, build, _QUICK, paper, views, corpus, vocabulary=_vocabulary)
+    return Recipe(name, summary, settings, build, quick, paper, views, corpus, vocabulary=_vocabulary)
 
 
 RECIPES = (

@@ -8,7 +8,7 @@ from torch import Tensor, nn
 from absalab.data.example import Example
 from absalab.models.core.model import Gold, Scores, Term, chosen_loss
 from absalab.models.core.recipe import Vocabulary
-from absalab.models.multitask.attention import AspectAttention
+from absalab.models.multitask.attention import AspectAttention, TermDistance
 from absalab.models.multitask.reading import Asked, StaticModel, Words
 from absalab.models.multitask.settings import DualSettings, MultiSettings
 from absalab.nn.losses import CrossEntropy
@@ -48,10 +48,12 @@ class Asa(StaticModel):
             else AspectAttention(settings, self.vectors.width)
             for task in self.tasks
         })  # fmt: skip
+        self.residual = settings.residual
+        self.distance = TermDistance(width) if settings.distance and TermPolarity.name in self.heads else None
 
     def forward(self, inputs: Words, embeddings: Tensor | None = None) -> dict[str, Scores]:
         vectors = self.padded_vectors(inputs, embeddings)
-        states, _ = self._share(inputs, vectors)
+        states = self._share(inputs, vectors)
         logits = {task.name: states.new_zeros(0, len(task.labels)) for task in self.tasks}
         for name, asked in inputs.asked.items():
             if name == Reconstruction.name:
@@ -70,9 +72,9 @@ class Asa(StaticModel):
         task, inputs = self.task_for(focus), self.prepare([example])
         words, asked = self.passage(task, example, focus), inputs.asked[task.name]
         vectors = self.padded_vectors(inputs, None)
-        states, mixing = self._share(inputs, vectors)
+        states = self._share(inputs, vectors)
         weights = self._judge(task.name, asked, states, vectors)[1][0]
-        matrix = mixing[0][None, None]  # one layer of one head
+        matrix = self._self_attention(inputs, vectors)[None]  # one layer of one head
         views = [
             WordWeights("Aspect attention", words, weights.numpy(force=True)),
             SelfAttention("Self-attention", words, matrix.numpy(force=True)),
@@ -81,18 +83,22 @@ class Asa(StaticModel):
             views.append(self._recovered(example, words, asked, states))
         return views
 
-    def _share(self, inputs: Words, vectors: Tensor) -> tuple[Tensor, list[Tensor]]:
-        """H `[passages, longest, width]`, and each passage's self-attention `[words, words]`."""
-        passages = inputs.passages
-        projected = self.query_key_value(passages.flatten(passages.recur(self.gru, vectors)))
-        # One at a time: padded, every passage would cost the square of the longest.
-        parts = [own.chunk(3, dim=-1) for own in projected.split(passages.lengths)]
-        mixing = [(query @ key.T / key.shape[1] ** 0.5).softmax(-1) for query, key, _ in parts]
-        mixed = [weights @ value for weights, (_, _, value) in zip(mixing, parts, strict=True)]
-        return passages.pad(torch.cat(mixed)), mixing
+    def _share(self, inputs: Words, vectors: Tensor) -> Tensor:
+        """H, `[passages, longest, width]`."""
+        read = inputs.passages.recur(self.gru, vectors)
+        query, key, value = self.query_key_value(read)[:, None].chunk(3, dim=-1)  # one head
+        real = inputs.passages.mask[:, None, None]
+        mixed = nn.functional.scaled_dot_product_attention(query, key, value, real)[:, 0]
+        return mixed + read if self.residual else mixed
+
+    def _self_attention(self, inputs: Words, vectors: Tensor) -> Tensor:
+        """`[1, words, words]`: the weights that `_share` gives a single passage."""
+        query, key, _ = self.query_key_value(inputs.passages.recur(self.gru, vectors)).chunk(3, dim=-1)
+        return (query @ key.mT / key.shape[-1] ** 0.5).softmax(-1)
 
     def _judge(self, task: str, asked: Asked, states: Tensor, vectors: Tensor) -> tuple[Tensor, Tensor]:
-        return self.heads[task](asked.of(states), self.aspect_vectors(asked, vectors), asked.words)
+        distances = self.distance(asked.marked) if self.distance and task == TermPolarity.name else 0.0
+        return self.heads[task](asked.of(states), self.aspect_vectors(asked, vectors), asked.words, distances)
 
     def _recovered(self, example: Example, words: range, asked: Asked, states: Tensor) -> RecoveredTerms:
         task = self.tasks[-1]

@@ -38,6 +38,8 @@ class AttentionLstmSettings(OneTaskSettings, AttentionSettings):
 
 class DualSettings(AttentionSettings):
     category_weight: float = Field(1.0, ge=0, description="Weight of category polarity; 0 leaves it out.")
+    residual: bool = Field(False, description="Add each word's own state to what self-attention gives it.")
+    distance: bool = Field(False, description="Tell a term's attention how far each word is from the term.")
     term_weight: float = Field(1.0, ge=0, description="Weight of term polarity; 0 leaves it out.")
 
     @model_validator(mode="after")

@@ -76,7 +76,7 @@ _TARGET: Recipe[Any] = Recipe(
     "Judges whole texts, from their labels alone.",
     EncoderSettings,
     lambda settings, _: Student(settings),
-    quick={"steps": 250, "select": "last"},  # epochs differ in length, so "best" would favour some
+    quick={"epochs": 4, "select": "last"},  # each BERT sees the labelled sentences as often as the others
     paper={"encoder": PAPER_ENCODER, "rank": 0, "lr": 2e-5, "epochs": 3},
     views=(SelfAttention,),
     corpus="yu-jiang/restaurant",

@@ -45,6 +45,11 @@ class Student(Model[Texts]):
         text_of, passages = zip(*parts, strict=True)
         return Texts(self.encoder.prepare(passages), torch.tensor(text_of, device=self.device), len(examples))
 
+    def in_fixed_shapes(self, inputs: Texts) -> Texts:
+        pieces = inputs.pieces.in_fixed_shapes()
+        filler = len(pieces.starts) - len(inputs.text_of)
+        return Texts(pieces, nn.functional.pad(inputs.text_of, (0, filler), value=-1), len(pieces.starts))
+
     def embed(self, inputs: Texts) -> Tensor:
         return self.encoder.embed(inputs.pieces)
 
@@ -58,7 +63,7 @@ class Student(Model[Texts]):
         loss = losses[SentenceSentiment.name]
 
         def hard(scores: Scores, gold: Gold) -> Tensor:
-            return loss(scores.logits, gold.labels) * (gold.labels >= 0).float().mean()
+            return loss(scores.logits, gold.labels) * (gold.labels >= 0).sum() / _texts_in(gold)
 
         return [Term(SentenceSentiment.name, hard), Term(SentenceSentiment.name, _soft)]
 
@@ -77,7 +82,17 @@ class Student(Model[Texts]):
 
 def _soft(scores: Scores, gold: Gold) -> Tensor:
     log_p = scores.logits.float().log_softmax(-1)
-    return log_p.new_zeros(()) if gold.soft is None else -(gold.soft.nan_to_num() * log_p).sum(1).mean()
+    if gold.soft is None:
+        return log_p.new_zeros(())
+    return -(gold.soft.nan_to_num() * log_p).sum() / _texts_in(gold)
+
+
+def _texts_in(gold: Gold) -> Tensor:
+    """The rows that have a label of either kind; any others are padding."""
+    has_label = gold.labels >= 0
+    if gold.soft is not None:
+        has_label = has_label | ~gold.soft[:, 0].isnan()
+    return has_label.sum().clamp(min=1)
 
 
 def _passages(example: Example) -> list[Passage]:

@@ -1,0 +1,67 @@
+"""Whether an interval settles a claim, and saying so in a sentence."""
+
+from typing import Literal, NamedTuple
+
+from absalab.analysis.contrasts import Effect
+
+NEGLIGIBLE = 1.5  # points
+POINTS = "points"
+_MOST_SEEDS = 1000
+
+Reason = Literal["leaves out 0", "leaves out the published gain", "lies within 1.5 points of 0"]
+
+
+class Standing(NamedTuple):
+    """An effect beside the paper's."""
+
+    effect: Effect
+    published: float | None = None
+    unit: str = POINTS
+
+    @property
+    def reason(self) -> Reason | None:
+        """What the interval does that settles the claim."""
+        low, high = self.effect.low, self.effect.high
+        if not low <= 0 <= high:
+            return "leaves out 0"
+        if self.published is not None and not low <= self.published <= high:
+            return "leaves out the published gain"
+        if self.unit == POINTS and max(-low, high) <= NEGLIGIBLE:
+            return "lies within 1.5 points of 0"
+        return None
+
+    def seeds_to_settle(self) -> int | None:
+        """In all, if the effect stays as it is. None if the test sets are too small for any number."""
+        for seeds in range(len(self.effect.by_seed), _MOST_SEEDS + 1):
+            if self._replace(effect=self.effect.with_seeds(seeds)).reason:
+                return seeds
+        return None
+
+    def in_words(self, runs_a_seed: int) -> str:
+        effect, unit = self.effect, self.unit
+        interval = f"{effect.low:+.1f} to {effect.high:+.1f}"
+        paper = "" if self.published is None else f", where the paper has {self.published:+.1f}"
+        match self.reason:
+            case "leaves out 0":
+                direction = "higher" if effect.value > 0 else "lower"
+                return f"It is {direction} by {abs(effect.value):.1f} {unit} ({interval}){paper}."
+            case "leaves out the published gain" if (self.published or 0) > effect.high:
+                return f"Any gain is under {_rounded_up(effect.high)} {unit}{paper}."
+            case "leaves out the published gain":
+                return f"Any loss is under {_rounded_up(-effect.low)} {unit}{paper}."
+            case "lies within 1.5 points of 0":
+                widest = _rounded_up(max(-effect.low, effect.high))
+                return f"Any difference is under {widest} {unit}, either way{paper}."
+        return f"It is not settled: {interval} {unit}{paper}. {self._remedy(runs_a_seed)}"
+
+    def _remedy(self, runs_a_seed: int) -> str:
+        seeds = self.seeds_to_settle()
+        if seeds is None:
+            return "At this size of effect, the test sets are too small for any number of runs to settle it."
+        runs = (seeds - len(self.effect.by_seed)) * runs_a_seed
+        return f"If the effect stays as it is, {runs:,} more runs ({seeds} seeds in all) would settle it."
+
+
+def _rounded_up(bound: float) -> str:
+    """So that "under" stays true."""
+    return f"{max(bound + 0.05, 0.1):.1f}"

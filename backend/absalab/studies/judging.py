@@ -1,0 +1,87 @@
+"""A contrast's verdict, from its mean over several data sets."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass
+from functools import cached_property
+from statistics import fmean
+
+from absalab.analysis import contrasts
+from absalab.analysis.contrasts import FEWEST_SEEDS, Effect, Verdict
+from absalab.analysis.settling import Standing
+from absalab.studies.declaration import Contrast
+from absalab.studies.findings import Findings, Sides, unit_of
+from absalab.studies.trials import Trial
+
+
+@dataclass(frozen=True)
+class Judgement:
+    contrast: Contrast
+    findings: Sequence[Findings]  # one for each data set
+
+    @property
+    def data(self) -> list[str]:
+        return [found.data for found in self.findings]
+
+    @cached_property
+    def seeds(self) -> list[int]:
+        """Those that every arm has on every data set."""
+        on_each = [found.seeds_of(self.contrast) for found in self.findings]
+        return sorted(set.intersection(*on_each)) if on_each else []
+
+    @cached_property
+    def sides(self) -> list[Sides]:
+        enough = len(self.seeds) >= FEWEST_SEEDS
+        return [found.sides(self.contrast, self.seeds) for found in self.findings] if enough else []
+
+    @cached_property
+    def effect(self) -> Effect | None:
+        return contrasts.effect([sides.comparison for sides in self.sides]) if self.sides else None
+
+    @property
+    def verdict(self) -> Verdict:
+        return contrasts.verdict(self.effect, self.contrast.margin) if self.effect else "not run"
+
+    @property
+    def published(self) -> float | None:
+        """The paper's mean over the same data sets, if it has a figure for each."""
+        figures = self.contrast.published
+        return (
+            fmean(figures[data] for data in self.data)
+            if self.data and figures.keys() >= {*self.data}
+            else None
+        )
+
+    @property
+    def measure(self) -> str:
+        return ", ".join(dict.fromkeys(sides.measure for sides in self.sides))
+
+    @property
+    def compared(self) -> str:
+        """The arms, once dev has chosen among them. It chooses on each data set."""
+        return "; ".join(dict.fromkeys(sides.compared for sides in self.sides))
+
+    @property
+    def trials(self) -> list[Trial]:
+        return [trial for sides in self.sides for trial in sides.trials]
+
+    @property
+    def standing(self) -> Standing | None:
+        return self.effect and Standing(self.effect, self.published, unit_of(self.measure))
+
+    @property
+    def is_settled(self) -> bool:
+        return bool(self.standing and self.standing.reason)
+
+    def by_data(self) -> list["Judgement"]:
+        return [Judgement(self.contrast, [found]) for found in self.findings]
+
+    def in_words(self) -> str:
+        if self.standing is None:
+            return "It has not been run."
+        return self.standing.in_words(sum(found.runs_a_seed(self.contrast) for found in self.findings))
+
+
+def judge(contrast: Contrast, findings: Sequence[Findings]) -> Judgement:
+    return Judgement(
+        contrast, [found for found in findings if not contrast.only or found.data in contrast.only]
+    )
