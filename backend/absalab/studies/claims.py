@@ -6,8 +6,8 @@ from typing import Any
 
 import pandas as pd
 
-from absalab.analysis.contrasts import Verdict, together
-from absalab.studies.declaration import Study, claim_homes, studies
+from absalab.analysis.contrasts import FEWEST_SEEDS, Verdict, together
+from absalab.studies.declaration import Contrast, Study, claim_homes, studies
 from absalab.studies.findings import Findings
 from absalab.studies.judging import Judgement, judge
 from absalab.studies.trials import SHIPPED, Trial, own_folder, read_trials
@@ -24,6 +24,7 @@ class Report:
     source: str
     preset: str
     findings: Sequence[Findings]  # one for each data set
+    missing: Sequence[str]  # the data sets that have too few seeds to count
     judgements: Sequence[Judgement]  # one for each contrast
 
     @property
@@ -44,7 +45,7 @@ class Report:
 
     @property
     def is_settled(self) -> bool:
-        return all(judgement.is_settled for judgement in self.deciding)
+        return not self.missing and all(judgement.is_settled for judgement in self.deciding)
 
     @property
     def encoders(self) -> list[str]:
@@ -59,6 +60,7 @@ class Report:
             "verdict": self.verdict,
             "settled": self.is_settled,
             "data": ", ".join(self.data),
+            "missing_data": list(self.missing),
             "preset": self.preset,
             "encoders": self.encoders,
             "source": self.source,
@@ -71,12 +73,18 @@ def read_sources() -> Sources:
 
 
 def report(study: Study, claim: str, sources: Sources, data: Sequence[str] = (), preset: str = "") -> Report:
-    """`paper` comes before `quick`, and the user's runs before ours. The two are never mixed."""
+    """`paper` comes before `quick`, and the user's runs before ours. The two are never mixed.
+
+    Data sets that have too few seeds are left out, and the claim then counts as not settled.
+    """
+    contrasts = study.claims[claim].contrasts
     for tried in [preset] if preset else ["paper", "quick"]:
         for source, trials in sources.items():
             findings = [Findings(study, name, tried, trials) for name in data or study.data]
-            judgements = [judge(contrast, findings) for contrast in study.claims[claim].contrasts]
-            found = Report(claim, study, source, tried, findings, judgements)
+            missing = [found.data for found in findings if not _has_seeds(found, contrasts)]
+            ready = [found for found in findings if found.data not in missing] or findings
+            judgements = [judge(contrast, ready) for contrast in contrasts]
+            found = Report(claim, study, source, tried, ready, missing, judgements)
             if found.verdict != "not run":
                 return found
     return found
@@ -108,6 +116,11 @@ def table_by_data(found: Report, judgement: Judgement) -> pd.DataFrame:
     return _as_table([_row(found, part) for part in (judgement, *parts)])
 
 
+def _has_seeds(findings: Findings, contrasts: Sequence[Contrast]) -> bool:
+    deciding = [contrast for contrast in contrasts if contrast.decides]
+    return all(len(findings.seeds_of(contrast)) >= FEWEST_SEEDS for contrast in deciding)
+
+
 def _row(found: Report, judgement: Judgement) -> dict[str, Any]:
     figures = _figures(judgement)
     return {
@@ -116,7 +129,7 @@ def _row(found: Report, judgement: Judgement) -> dict[str, Any]:
         "paper": judgement.published,
         **{name: figures.get(name) for name in _FIGURES},
         "verdict": judgement.verdict,
-        "settled": "yes" if judgement.is_settled else "no",
+        "settled": "yes" if judgement.is_settled and not found.missing else "no",
         "seeds": len(judgement.seeds),
         "by_seed": list(figures.get("by_seed", {}).values()),
         "data": ", ".join(judgement.data),

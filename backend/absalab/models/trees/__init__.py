@@ -21,6 +21,9 @@ from absalab.views.base import SelfAttention
 from absalab.views.trees import LabelledTree
 
 _BERT_TEACHER = "bert-sst"
+# All five BERTs make the same passes over the labelled sentences. Those that read more besides take
+# larger batches, so that they also take about the same number of steps.
+_QUICK_BERT = {"epochs": 4, "select": "last"}
 
 
 class DistilledSettings(EncoderSettings):
@@ -76,7 +79,7 @@ _TARGET: Recipe[Any] = Recipe(
     "Judges whole texts, from their labels alone.",
     EncoderSettings,
     lambda settings, _: Student(settings),
-    quick={"epochs": 4, "select": "last"},  # each BERT sees the labelled sentences as often as the others
+    quick=_QUICK_BERT,
     paper={"encoder": PAPER_ENCODER, "rank": 0, "lr": 2e-5, "epochs": 3},
     views=(SelfAttention,),
     corpus="yu-jiang/restaurant",
@@ -86,6 +89,7 @@ _STUDENT = replace(
     name="tree-bert",
     summary="Judges whole texts, and also learns from a Tree-LSTM's soft labels on their phrases.",
     settings=DistilledSettings,
+    quick={**_QUICK_BERT, "batch": 256},
     augment=_distilled,
 )
 
@@ -98,6 +102,7 @@ RECIPES = (
         name="bert-merged",
         summary="Judges whole texts, from their labels and the treebank's sentences together.",
         settings=MergedSettings,
+        quick={**_QUICK_BERT, "batch": 192},
         augment=_merged,
     ),
     replace(
