@@ -1,28 +1,31 @@
 import streamlit as st
 
-from absalab.studies import claims
+from absalab_ui import kept
 from absalab_ui.claims import sections
-from absalab_ui.state import IN_URL
+from absalab_ui.claims.evidence import evidence
 
 st.title("Claims")
-st.write("Is a gain more than noise? It is where its interval leaves out 0. Click a claim for its evidence.")
-
-sources, reports = sections.evidence()
-sections.show_overview(reports)
-
+sources, reports = evidence()
 by_name = {report.name: report for report in reports}
-first, second, third = st.columns([1, 4, 2], vertical_alignment="bottom")
-chosen = by_name[first.selectbox("Claim", list(by_name), key="claim", **IN_URL)]
-second.markdown(f"**{chosen.says}**")
-study = chosen.findings.study
-data = third.selectbox("Data", study.data, key=f"{chosen.name}_data", **IN_URL)
-sections.show_claim(claims.report(study, chosen.name, sources, data))
-sections.show_too_few_seeds(claims.report(study, chosen.name, sources, data, "paper"))
+sections.show_tally(reports)
 
-with st.expander("How a verdict is reached"):
+picture, answer = st.columns(2, gap="large")
+with answer, st.container(key=sections.RESULT):
+    name = kept.selectbox("Claim", by_name, "claim", format_func=lambda name: f"{name}: {by_name[name].says}")
+    sections.show_claim(by_name[name])
+with picture:
+    sections.show_overview(reports, name)
+
+sections.show_sentences(reports)
+sections.show_more_evidence(by_name[name], sources)
+sections.show_headlines(sources)
+
+with kept.expander("How a verdict is reached", "rule"):
     st.markdown(
-        "Each claim is one difference between arms that share their seeds, fixed before the runs. Where "
-        "arms compete for a side, dev chooses. The interval is Student's, on a variance with two parts: "
-        "how much the seeds disagree, and how much another sample of test sentences would move them all. "
-        "A claim is *supported* if the interval lies above 0, and *contradicted* if it lies below."
+        "Each claim is a difference between two ways of training, written down before the runs together with "
+        "the number of seeds. We take its mean over the claim's data sets. Its 95% interval covers two kinds "
+        "of luck: that of the seeds, and that of the test sentences. Where several models could stand for "
+        "one side, the best on the dev set does.\n\n"
+        "A claim is *supported* if the interval lies above 0, and *contradicted* if it lies below. It is "
+        "*settled* if the interval leaves out 0, or leaves out the paper's gain, or lies within 1.5 points of 0."
     )

@@ -1,51 +1,54 @@
 """The Claims page's figures."""
 
 from collections.abc import Sequence
+from textwrap import wrap
 
 import pandas as pd
 import plotly.graph_objects as go
 
-from absalab.analysis.contrasts import Verdict
 from absalab_ui import palette
 from absalab_ui.markup import for_chart
 
-SIGNS: dict[Verdict, str] = {
-    "supported": "✓",
-    "contradicted": "✗",
-    "not distinguishable": "≈",
-    "not run": "∅",
-}
 _COLOURS = {"supported": palette.ACCENT, "contradicted": palette.RIVAL}
 _PAPER = {"symbol": "diamond-open", "size": 12, "color": palette.FIFTH, "line_width": 2.5}
+_WIDEST = 8  # points; one large effect would otherwise shrink all the others to dots
 
 
-def effects(rows: pd.DataFrame, labels: Sequence[str]) -> go.Figure:
+def effects(rows: pd.DataFrame, labels: Sequence[str], line_height: int, x_title: str) -> go.Figure:
     """A line for each of `rows`, which are as `claims.table` gives them. A click gives the claim."""
     rows = rows.assign(line=range(len(rows)))
     figure = go.Figure()
-    dots = rows.explode("by_seed").dropna(subset="by_seed")
-    figure.add_scatter(
-        name="a seed",
-        x=dots.by_seed,
-        y=dots.line + 0.22,
-        marker={"size": 6, "color": palette.MUTED},
-        customdata=dots[["claim"]],
-    )
-    for verdict, own in rows.dropna(subset="ours").groupby("verdict"):
+    for verdict, lines in rows.dropna(subset="ours").groupby("verdict"):
         figure.add_scatter(
-            name=f"ours: {verdict}",
-            x=own.ours,
-            y=own.line,
-            marker={"size": 10, "symbol": "square", "color": _COLOURS.get(verdict, palette.MUTED)},
-            error_x={"array": own.high - own.ours, "arrayminus": own.ours - own.low, "thickness": 2.5},
-            customdata=own[["claim"]],
+            name=verdict,
+            x=lines.ours,
+            y=lines.line,
+            marker={
+                "size": 10,
+                "symbol": ["square" if settled == "yes" else "square-open" for settled in lines.settled],
+                "color": _COLOURS.get(verdict, palette.MUTED),
+            },
+            error_x={
+                "array": lines.high - lines.ours,
+                "arrayminus": lines.ours - lines.low,
+                "thickness": 2.5,
+            },
+            customdata=lines[["claim", "low", "high"]],
+            hovertemplate="%{x:+.2f} (%{customdata[1]:+.2f} to %{customdata[2]:+.2f})",
         )
-    figure.add_scatter(name="the paper", x=rows.paper, y=rows.line, marker=_PAPER, customdata=rows[["claim"]])
-    figure.update_traces(mode="markers", hovertemplate="%{x:+.2f}", unselected_marker_opacity=1)
+    figure.add_scatter(
+        name="the paper",
+        x=rows.paper,
+        y=rows.line,
+        marker=_PAPER,
+        customdata=rows[["claim"]],
+        hovertemplate="%{x:+.2f}",
+    )
+    figure.update_traces(mode="markers")
     figure.add_vline(0, line={"color": palette.MUTED, "width": 1})
     return figure.update_layout(
-        height=120 + 34 * len(rows),
-        xaxis_title="difference, with its 95% interval",
+        height=110 + line_height * len(rows),
+        xaxis={"title": x_title, "zeroline": False},
         yaxis={
             "tickvals": rows.line,
             "ticktext": [for_chart(label) for label in labels],
@@ -55,10 +58,43 @@ def effects(rows: pd.DataFrame, labels: Sequence[str]) -> go.Figure:
     )
 
 
+def overview(rows: pd.DataFrame, labels: Sequence[str], sentences: Sequence[str], chosen: str) -> go.Figure:
+    """All the claims. An effect beyond the axis stands at its edge, beside its value."""
+    inside = rows.ours.clip(-_WIDEST, _WIDEST)
+    is_beyond = rows.ours.abs() > _WIDEST
+    drawn = rows.assign(ours=inside, low=rows.low.mask(is_beyond), high=rows.high.mask(is_beyond))
+    figure = effects(drawn, labels, 21, "difference in points")
+    for line, (claim, value) in enumerate(zip(rows.claim, rows.ours, strict=True)):
+        if abs(value) > _WIDEST:
+            side = "right" if value > 0 else "left"
+            figure.add_annotation(
+                x=inside.iloc[line], y=line, text=f" {value:+.0f}  ", xanchor=side, showarrow=False
+            )
+        if claim == chosen:
+            figure.add_hrect(line - 0.5, line + 0.5, fillcolor=palette.MUTED, opacity=0.18, line_width=0)
+    for trace in figure.data[:-1]:
+        trace.hovertemplate = ["<br>".join(map(for_chart, wrap(sentences[line], 50))) for line in trace.y]
+        trace.hoverlabel.namelength = 0
+    return figure
+
+
+def with_seeds(figure: go.Figure, rows: pd.DataFrame) -> go.Figure:
+    dots = rows.assign(line=range(len(rows))).explode("by_seed").dropna(subset="by_seed")
+    marker = {"size": 6, "color": palette.MUTED}
+    return figure.add_scatter(
+        name="a seed",
+        x=dots.by_seed,
+        y=dots.line + 0.25,
+        mode="markers",
+        marker=marker,
+        hovertemplate="%{x:+.2f}",
+    )
+
+
 def curves(epochs: pd.DataFrame, column: str, title: str) -> go.Figure:
     """The mean over seeds, for each `arm`."""
     figure = go.Figure()
-    for index, (arm, own) in enumerate(epochs.groupby("arm", sort=False)):
+    for index, (arm, of_arm) in enumerate(epochs.groupby("arm", sort=False)):
         line = {"color": palette.SERIES[index % 4], "dash": palette.DASHES[(index + index // 4) % 4]}
-        figure.add_scatter(name=for_chart(arm), x=own.epoch, y=own[column], mode="lines", line=line)
+        figure.add_scatter(name=for_chart(arm), x=of_arm.epoch, y=of_arm[column], mode="lines", line=line)
     return figure.update_layout(height=300, xaxis_title="epoch", yaxis_title=title, hovermode="x unified")

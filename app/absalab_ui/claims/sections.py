@@ -8,114 +8,142 @@ import streamlit as st
 
 from absalab.studies import claims
 from absalab.studies.claims import Report, Sources
-from absalab.studies.findings import Judgement
-from absalab.studies.trials import own_folder
-from absalab_ui import charts
-from absalab_ui.claims import figures
-from absalab_ui.claims.figures import SIGNS
+from absalab.studies.findings import Findings, unit_of
+from absalab.studies.judging import Judgement
+from absalab_ui import charts, kept, state
+from absalab_ui.claims import figures, wording
+from absalab_ui.claims.evidence import evidence
+from absalab_ui.claims.wording import SIGNS
 from absalab_ui.markup import literal
 
+__all__ = ["evidence"]
+RESULT = "evidence"
 
-def evidence() -> tuple[Sources, list[Report]]:
-    return _evidence(sorted((path.name, path.stat().st_mtime_ns) for path in own_folder().glob("[!.]*.json")))
 
-
-def show_overview(reports: Sequence[Report]) -> None:
+def show_tally(reports: Sequence[Report]) -> None:
     counts = Counter(report.verdict for report in reports)
-    st.markdown(
-        " · ".join(f"{sign} **{counts[name]}** {name}" for name, sign in SIGNS.items() if counts[name])
-    )
+    verdicts = " · ".join(f"{sign} {counts[name]} {name}" for name, sign in SIGNS.items() if counts[name])
+    settled = sum(report.is_settled for report in reports)
+    st.markdown(f"**{settled} of the papers' {len(reports)} claims are settled.** {verdicts}")
+
+
+def show_overview(reports: Sequence[Report], chosen: str) -> None:
     table = claims.table(reports)
-    labels = [f"{row.claim} {row.contrast} {SIGNS[row.verdict]}" for row in table.itertuples()]
+    judgements = [judgement for report in reports for judgement in report.deciding]
+    labels = [
+        f"{claim}{_unit_note(judgement)} {SIGNS[judgement.verdict]}"
+        for claim, judgement in zip(table.claim, judgements, strict=True)
+    ]
     charts.show(
-        figures.effects(table, labels),
-        table := table.drop(columns="by_seed"),
+        figures.overview(table, labels, [wording.finding(judgement) for judgement in judgements], chosen),
+        table.drop(columns="by_seed"),
         "claims",
-        f"In points of F1 or accuracy, unless a line says otherwise. {_basis(reports)}",
-        lambda mark: st.session_state.update(claim=mark[0]),
+        f"Click a mark for its evidence. Squares are ours, with 95% intervals; an open one is not settled. "
+        f"{wording.basis(reports)}",
+        lambda mark: state.choose(claim=mark[0]),
+        result=RESULT,
     )
-    with st.expander("As a table"):
-        _show_table(table, "claims-table")
+
+
+def show_sentences(reports: Sequence[Report]) -> None:
+    st.subheader("Each claim in a sentence", anchor=False)
+    lines = [
+        f"- **{report.name}** {literal(report.says)} **{wording.verdict_of(report)}.** "
+        + literal(" ".join([*map(wording.finding, report.deciding), wording.missing_data(report)]))
+        for report in reports
+    ]
+    st.markdown("\n".join(lines))
+    with kept.expander("As a table", "table"):
+        _show_table(claims.table(reports).drop(columns="by_seed"), "claims-table", wording.basis(reports))
 
 
 def show_claim(report: Report) -> None:
-    findings = report.findings
-    st.subheader(literal(f"{SIGNS[report.verdict]} {report.verdict.capitalize()}"), anchor=False)
+    st.subheader(wording.verdict_of(report), anchor=False)
     if report.verdict == "not run":
-        st.info(literal(f"No three seeds of this claim have been run on {findings.data}."))
-    else:
-        if findings.preset == "quick":
-            st.caption("This verdict is about the *quick* preset, not about the paper's own model.")
-        for judgement in report.judgements:
-            st.markdown(_in_words(judgement, findings.data))
-        table = claims.table([report], deciding_only=False)
-        labels = [f"{row.contrast} {SIGNS[row.verdict]}" for row in table.itertuples()]
-        charts.show(figures.effects(table, labels), table, "one-claim", _basis([report]))
+        st.info("This claim has not been run with three seeds on any of its data sets.")
+        return
+    for number, judgement in enumerate(report.deciding):
+        st.markdown(literal(wording.finding(judgement)))
+        _show_by_data(report, judgement, f"claim-{number}")
+    if report.missing:
+        st.warning(literal(wording.missing_data(report)))
+    if report.preset == "quick":
+        st.caption("This verdict is about the *quick* preset, not about the paper's own model.")
+
+
+def show_more_evidence(report: Report, sources: Sources) -> None:
+    """What decides nothing: other contrasts, other studies, and each arm's own score."""
+    st.subheader(f"More on {report.name}", anchor=False)
+    asides = [
+        wording.finding(found) for found in report.judgements if found.effect and not found.contrast.decides
+    ]
+    for further in claims.further_reports(report.name, sources):
+        asides += [
+            f"{further.study.title}. {wording.finding(found)}" for found in further.deciding if found.effect
+        ]
+    if asides:
+        st.markdown("These do not decide the verdict:\n" + "".join(f"\n- {literal(said)}" for said in asides))
+    by_name = {findings.data: findings for findings in report.findings}
+    findings = by_name[kept.selectbox("Each arm's score on", by_name, f"{report.name}_data", width=320)]
+    arms = findings.table()
+    if not arms.empty:
+        source = f"From: {report.source}. Preset: {report.preset}. Data: {findings.data}."
+        st.caption(
+            literal(f"{report.study.title}. Each mean is over all the seeds that the arm has. {source}")
+        )
+        _show_table(arms, "arms", source)
+        _show_curves(findings, report.study.arms_of(report.name), source)
     st.caption("To run it yourself; add --preset paper on a GPU:")
-    st.code(f"absalab study {report.name} --data {findings.data}", language=None)
-    if not (arms := findings.table()).empty:
-        with st.expander(literal(f"The study behind it: {findings.study.title}")):
-            _show_table(arms, "arms")
-            _show_curves(report)
+    st.code(f"absalab study {report.name}", language=None)
 
 
-def show_too_few_seeds(report: Report) -> None:
-    """Runs that give no verdict yet."""
-    findings = report.findings
-    if report.verdict == "not run" and not (arms := findings.table()).empty:
-        with st.expander(f"At the *{findings.preset}* preset: too few seeds for a verdict"):
-            _show_table(arms, f"{findings.preset}-arms")
-            st.caption(literal(f"From: {report.source}. Data: {findings.data}."))
+def show_headlines(sources: Sources) -> None:
+    table = claims.headlines(sources)
+    if not table.empty:
+        st.subheader("At the papers' own size", anchor=False)
+        source = "Study: headlines. Preset: paper."
+        st.caption(f"Each paper's main model beside its published score. These decide no verdict. {source}")
+        _show_table(table, "headlines", source)
 
 
 def in_brief(report: Report) -> str:
     """The verdict and its figures, as Markdown."""
-    effects = [one.effect for one in report.judgements if one.contrast.decides and one.effect]
-    sizes = " and ".join(f"{one.value:+.1f} ({one.low:+.1f} to {one.high:+.1f})" for one in effects)
-    basis = f": {sizes}, at *{report.findings.preset}*" if report.verdict != "not run" else ""
-    return f"{SIGNS[report.verdict]} **{report.verdict.capitalize()}**{basis}."
+    if report.verdict == "not run":
+        return f"**{wording.verdict_of(report)}.**"
+    findings = literal(" ".join(map(wording.finding, report.deciding)))
+    return f"**{wording.verdict_of(report)}**, at the *{report.preset}* preset. {findings}"
 
 
-def _in_words(judgement: Judgement, data: str) -> str:
-    contrast, effect = judgement.contrast, judgement.effect
-    lead = literal(contrast.says[0].upper() + contrast.says[1:]) + ("" if contrast.decides else " (an aside)")
-    if not effect:
-        return f"{lead}: not run."
-    published = contrast.published.get(data)
-    said = [
-        f"{lead}: **{effect.value:+.2f}**, with an interval of {effect.low:+.2f} to {effect.high:+.2f}",
-        literal(f"({judgement.compared}; {judgement.measure}; {len(judgement.seeds)} seeds)."),
-        "The paper gives no figure." if published is None else f"The paper has {published:+.2f}.",
-    ]
-    if judgement.verdict == "not distinguishable":
-        said.append(f"The smallest effect that these runs would reliably show is {effect.detectable:.2f}.")
-    return " ".join(said)
+def _unit_note(judgement: Judgement) -> str:
+    unit = unit_of(judgement.measure)
+    return "" if unit == "points" else f" ({unit})"
 
 
-def _basis(reports: Sequence[Report]) -> str:
-    """Names the presets, encoders and data behind a figure."""
-    judged = [report for report in reports if report.verdict != "not run"]
-    facts = {
-        "From": [report.source for report in judged],
-        "Preset": [report.findings.preset for report in judged],
-        "Encoder": [encoder for report in judged for encoder in report.encoders],
-        "Data": [report.findings.data for report in judged],
-    }
-    return " ".join(f"{name}: {', '.join(dict.fromkeys(own))}." for name, own in facts.items() if own)
+def _show_by_data(report: Report, judgement: Judgement, key: str) -> None:
+    table = claims.table_by_data(report, judgement)
+    labels = [f"{data} (ours)" if data in report.study.ours else data for data in table.data]
+    if len(labels) > 1:
+        labels[0] = "the mean"
+    unit = unit_of(judgement.measure)
+    figure = figures.effects(table, labels, 30, f"difference in {judgement.measure}, in {unit}")
+    ours = (
+        " We added the sets marked ours to the paper's." if set(report.study.ours) & set(report.data) else ""
+    )
+    caption = f"{judgement.compared}; {len(judgement.seeds)} seeds.{ours} {wording.basis([report])}"
+    charts.show(figures.with_seeds(figure, table), table, key, caption)
 
 
-def _show_table(table: pd.DataFrame, key: str) -> None:
+def _show_table(table: pd.DataFrame, key: str, source: str) -> None:
     st.dataframe(table.round(2), hide_index=True, placeholder="")
     with st.container(horizontal=True):
-        charts.exports(table, key)
+        charts.exports(table, key, source)
 
 
-def _show_curves(report: Report) -> None:
-    needed = report.findings.study.arms_of(report.name)
+def _show_curves(findings: Findings, arms: set[str], source: str) -> None:
     trials = [
         pd.DataFrame(trial.epochs).assign(arm=cell.name)
-        for cell, seeds in report.findings.cells
-        if {cell.arm, cell.name} & needed
+        for cell, seeds in findings.cells
+        if {cell.arm, cell.name} & arms
         for trial in seeds.values()
     ]
     if not trials:
@@ -124,10 +152,4 @@ def _show_curves(report: Report) -> None:
     for place, column in zip(st.columns(2), ("dev_loss", "dev_score"), strict=True):
         with place:
             figure = figures.curves(epochs, column, column.replace("_", " "))
-            charts.show(figure, epochs, column, "Means over the seeds.")
-
-
-@st.cache_resource(max_entries=1, show_spinner="Weighing the evidence…")
-def _evidence(stamp: object) -> tuple[Sources, list[Report]]:
-    sources = claims.read_sources()
-    return sources, claims.all_reports(sources)
+            charts.show(figure, epochs, column, f"Means over the seeds. {source}")

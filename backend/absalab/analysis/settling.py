@@ -38,21 +38,21 @@ class Standing(NamedTuple):
         return None
 
     def in_words(self, runs_a_seed: int) -> str:
+        """To follow the contrast's name and a colon."""
         effect, unit = self.effect, self.unit
         interval = f"{effect.low:+.1f} to {effect.high:+.1f}"
         paper = "" if self.published is None else f", where the paper has {self.published:+.1f}"
         match self.reason:
             case "leaves out 0":
-                direction = "higher" if effect.value > 0 else "lower"
-                return f"It is {direction} by {abs(effect.value):.1f} {unit} ({interval}){paper}."
+                return f"{effect.value:+.1f} {unit} ({interval}){paper}."
             case "leaves out the published gain" if (self.published or 0) > effect.high:
-                return f"Any gain is under {_rounded_up(effect.high)} {unit}{paper}."
+                return f"any gain is under {_rounded_up(effect.high)} {unit}{paper}."
             case "leaves out the published gain":
-                return f"Any loss is under {_rounded_up(-effect.low)} {unit}{paper}."
+                return f"any loss is under {_rounded_up(-effect.low)} {unit}{paper}."
             case "lies within 1.5 points of 0":
                 widest = _rounded_up(max(-effect.low, effect.high))
-                return f"Any difference is under {widest} {unit}, either way{paper}."
-        return f"It is not settled: {interval} {unit}{paper}. {self._remedy(runs_a_seed)}"
+                return f"any difference is under {widest} {unit}, either way{paper}."
+        return f"it could be anything from {interval} {unit}{paper}. {self._remedy(runs_a_seed)}"
 
     def _remedy(self, runs_a_seed: int) -> str:
         seeds = self.seeds_to_settle()

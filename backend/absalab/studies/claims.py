@@ -100,6 +100,19 @@ def further_reports(claim: str, sources: Sources) -> list[Report]:
     return [report(study, claim, sources) for study in asides]
 
 
+def headlines(sources: Sources) -> pd.DataFrame:
+    """Each paper's main model at the `paper` preset, from the user's trials if there are any."""
+    study, tables = studies()["headlines"], []
+    for data in study.data:
+        for source, trials in sources.items():
+            arms = Findings(study, data, "paper", trials).table()
+            if not arms.empty:
+                tables.append(arms.assign(data=data, source=source))
+                break
+    columns = ["arm", "data", "measure", "test", "published", "seeds", "source"]
+    return pd.concat(tables).reindex(columns=columns) if tables else pd.DataFrame()
+
+
 def table(reports: Sequence[Report], deciding_only: bool = True) -> pd.DataFrame:
     """A row for each contrast."""
     rows = [

@@ -77,7 +77,7 @@ class Judgement:
 
     def in_words(self) -> str:
         if self.standing is None:
-            return "It has not been run."
+            return "not run."
         return self.standing.in_words(sum(found.runs_a_seed(self.contrast) for found in self.findings))
 
 

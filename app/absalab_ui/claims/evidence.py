@@ -1,0 +1,26 @@
+"""The trials on this machine and the verdicts that follow, read again only when a trial is added."""
+
+import streamlit as st
+
+from absalab.studies import claims
+from absalab.studies.claims import Report, Sources
+from absalab.studies.trials import own_folder
+
+
+def trials_stamp() -> object:
+    return sorted((str(path), path.stat().st_mtime_ns) for path in own_folder().glob("[!.]*"))
+
+
+def evidence() -> tuple[Sources, list[Report]]:
+    stamp = trials_stamp()
+    return read_sources(stamp), _reports(stamp)
+
+
+@st.cache_resource(max_entries=1, show_spinner="Reading the trials…")
+def read_sources(stamp: object) -> Sources:
+    return claims.read_sources()
+
+
+@st.cache_resource(max_entries=1, show_spinner="Weighing the evidence…")
+def _reports(stamp: object) -> list[Report]:
+    return claims.all_reports(read_sources(stamp))

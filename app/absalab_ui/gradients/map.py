@@ -1,0 +1,99 @@
+"""When does a loss help? The map of each loss's gain over cross-entropy."""
+
+import shlex
+from typing import Any
+
+import pandas as pd
+import streamlit as st
+
+from absalab.analysis.gradient_summary import PHASES
+from absalab.studies.loss_map import BASELINE, STUDY, LossMap, mapped_data
+from absalab_ui import charts, in_view, kept, state
+from absalab_ui.claims.evidence import read_sources, trials_stamp
+from absalab_ui.gradients import map_figures
+from absalab_ui.gradients.figures import LOSS_NAMES
+from absalab_ui.markup import literal
+
+_RESULT = "map cell"
+
+
+def show_map() -> None:
+    maps = _maps(trials_stamp())
+    if maps:
+        name = kept.selectbox("Data", maps, "map", width=420) if len(maps) > 1 else next(iter(maps))
+        _show_one(name, maps[name])
+    else:
+        st.info("The map has not been run on this machine.")
+    st.caption("To make this map for your own labelled file (add --estimate to learn how long it will take):")
+    st.code(shlex.join(["absalab", "study", STUDY, "--data", "reviews.csv"]), language=None)
+
+
+def ghm_in_words(gains: pd.DataFrame) -> str:
+    ghm = gains[gains.loss == "ghm"]
+    wins, losses = (ghm[ghm.verdict == verdict]["training data"] for verdict in ("supported", "contradicted"))
+    if ghm.empty:
+        return ""
+    won = f"GHM wins nowhere: in none of these {len(ghm)} conditions does its interval lie above 0."
+    if len(wins):
+        won = f"GHM beats cross-entropy in {len(wins)} of these {len(ghm)} conditions ({'; '.join(wins)})."
+    lost = (
+        f"It does worse in {len(losses)} ({'; '.join(losses)})."
+        if len(losses)
+        else "It is clearly worse in none."
+    )
+    return f"{won} {lost}"
+
+
+def _show_one(name: str, loss_map: LossMap) -> None:
+    gains = loss_map.gains
+    st.markdown(
+        "Each cell is a loss's gain over cross-entropy, in points of F1, with its 95% interval. "
+        f"**{literal(ghm_in_words(gains))}**"
+    )
+    is_chosen = (gains.condition + " " + gains.loss) == state.recall("cell", on=name)
+    if not is_chosen.any():
+        is_chosen = gains.index.to_series() == (gains.loss == "ghm").idxmax()
+    chosen = gains[is_chosen].iloc[0]
+    trial = loss_map.trials(chosen.condition, chosen.loss)[0]
+    source = f"Study: {STUDY} ({trial.recipe}, {trial.settings['encoder'].rpartition('/')[2]}). Data: {name}."
+    grid, answer = in_view.beside(_RESULT)
+    with grid:
+        charts.show(
+            map_figures.gain_grid(gains, is_chosen),
+            gains.drop(columns=["condition", "by_seed"]),
+            "loss-map",
+            f"Click a cell for its histograms. ▲ and ▼ mark an interval that leaves out 0; by chance alone, one "
+            f"cell in twenty would. Dev chose each loss's learning rate. {source}",
+            lambda mark: state.remember("cell", " ".join(mark)),
+            result=_RESULT,
+        )
+    with answer:
+        _show_cell(loss_map, chosen, source)
+
+
+def _show_cell(loss_map: LossMap, cell: Any, source: str) -> None:
+    seeds = ", ".join(f"{gain:+.1f}" for gain in cell.by_seed)
+    st.markdown(
+        f"**{LOSS_NAMES[cell.loss]}, {cell['training data']}.** Cross-entropy has F1 {cell['F1 of CE']:.1f}. "
+        f"Seed by seed, the gain is {seeds}."
+    )
+    phase = kept.segmented_control(
+        "Third of training", PHASES, "phase", PHASES[-1], label_visibility="collapsed"
+    )
+    for side, (loss, lr) in enumerate(((cell.loss, cell.lr), (BASELINE, cell["lr of CE"]))):
+        histograms = loss_map.histograms(cell.condition, loss)
+        shown = histograms[histograms.phase == PHASES.index(phase)].drop(columns="phase")
+        caption = (
+            f"{LOSS_NAMES[loss]} at lr {lr:g}, {phase} in training; the mean of {cell.seeds} seeds. {source}"
+        )
+        charts.show(map_figures.histogram(shown), shown, f"map-histogram-{side}", caption)
+
+
+@st.cache_resource(max_entries=1, show_spinner="Drawing the map…")
+def _maps(stamp: object) -> dict[str, LossMap]:
+    """The user's own come first."""
+    return {
+        f"{data} ({source})": LossMap.of(data, trials)
+        for source, trials in read_sources(stamp).items()
+        for data in mapped_data(trials)
+    }

@@ -1,0 +1,88 @@
+"""The figures of the map of losses."""
+
+import pandas as pd
+import plotly.graph_objects as go
+
+from absalab.analysis.gradient_summary import BINS, KINDS
+from absalab_ui import charts, palette
+from absalab_ui.gradients.figures import LOSS_NAMES
+
+_LOOKS = {"supported": (palette.ACCENT, "▲ "), "contradicted": (palette.RIVAL, "▼ ")}
+_KIND_COLOURS = dict(zip(KINDS, (palette.MUTED, palette.ACCENT, palette.RIVAL), strict=True))
+
+
+def gain_grid(gains: pd.DataFrame, is_chosen: pd.Series) -> go.Figure:
+    """A row for each condition and a column for each loss. A click gives the two."""
+    losses = list(gains.loss.unique())
+    looks = [_LOOKS.get(verdict, (palette.MUTED, "")) for verdict in gains.verdict]
+    labels = [
+        f"<b>{sign}{cell.gain:+.1f}</b><br>{cell.low:+.1f} to {cell.high:+.1f}"
+        for cell, (_, sign) in zip(gains.itertuples(), looks, strict=True)
+    ]
+    cells = go.Bar(  # bars, since a heat map takes no clicks
+        orientation="h",
+        y=gains.condition,
+        x=[0.96] * len(gains),
+        base=gains.loss.map(losses.index) - 0.48,
+        width=0.92,
+        text=labels,
+        textposition="inside",
+        insidetextanchor="middle",
+        textangle=0,
+        marker={
+            "color": [palette.translucent(colour, 0.45 if sign else 0.15) for colour, sign in looks],
+            "line": charts.outline(is_chosen),
+        },
+        customdata=gains[["condition", "loss"]],
+        hoverinfo="none",
+    )
+    rows = gains.drop_duplicates("condition")
+    row_names = rows["training data"].str.replace(r"(: | of the )", r"\1<br>", n=1, regex=True)
+    return go.Figure(cells).update_layout(
+        barmode="overlay",
+        height=70 + 58 * len(rows),
+        xaxis={
+            "side": "top",
+            "tickvals": list(range(len(losses))),
+            "ticktext": [LOSS_NAMES[loss] for loss in losses],
+            "showgrid": False,
+            "zeroline": False,
+        },
+        yaxis={"autorange": "reversed", "tickvals": rows.condition, "ticktext": row_names},
+    )
+
+
+def histogram(cells: pd.DataFrame) -> go.Figure:
+    """The words of each kind in each bin of g, and the share of the gradient that the bin sends."""
+    figure = go.Figure()
+    for kind, pattern in zip(KINDS, palette.PATTERNS, strict=False):
+        of_kind = cells[cells.kind == kind]
+        figure.add_bar(
+            name=kind,
+            x=(of_kind.bin + 0.5) / BINS,
+            y=of_kind["count"],
+            marker={"color": _KIND_COLOURS[kind], "pattern": {"shape": pattern, "fillmode": "overlay"}},
+            hovertemplate="%{y:,.0f}",
+        )
+    shares = cells.groupby("bin").gradient.sum()
+    figure.add_scatter(
+        name="gradient",
+        x=(shares.index + 0.5) / BINS,
+        y=shares,
+        yaxis="y2",
+        line={"color": palette.FIFTH, "width": 3},
+        hovertemplate="%{y:.0%}",
+    )
+    return figure.update_layout(
+        height=230,
+        hovermode="x unified",
+        xaxis={"title": "gradient norm g = 1 − p", "range": [0, 1]},
+        yaxis={"title": "words", "type": "log", "dtick": 1},
+        yaxis2={
+            "overlaying": "y",
+            "side": "right",
+            "tickformat": ".0%",
+            "rangemode": "tozero",
+            "showgrid": False,
+        },
+    )
