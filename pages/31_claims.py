@@ -27,5 +27,6 @@ with kept.expander("How a verdict is reached", "rule"):
         "of luck: that of the seeds, and that of the test sentences. Where several models could stand for "
         "one side, the best on the dev set does.\n\n"
         "A claim is *supported* if the interval lies above 0, and *contradicted* if it lies below. It is "
-        "*settled* if the interval leaves out 0, or leaves out the paper's gain, or lies within 1.5 points of 0."
+        "*settled* if the interval leaves out 0, or leaves out the paper's gain, "
+        "or lies within 1.5 points of 0."
     )

@@ -14,6 +14,7 @@ from absalab.data.jsonl import to_record
 from absalab.errors import AbsaError
 from absalab.models.core.answers import answer
 from absalab.models.core.registry import find_recipe
+from absalab.models.multitask.attention import TermDistance
 from absalab.nn.losses import CrossEntropy
 from absalab.runs.records import recorded_tasks
 from absalab.runs.store import open_run
@@ -49,7 +50,8 @@ def folder_of(path, **splits):
         ("at-lstm", {"joining": "concat"}, False),
         ("atae-lstm", {"joining": "concat"}, True),
         ("asa-mtl", {}, True),
-        ("asa-mtl", {"joining": "concat"}, False),
+        ("asa-mtl", {"joining": "concat", "distance": False}, False),
+        ("asa-mtl", {"joining": "concat"}, True),
     ],
 )
 def test_which_models_can_tell_two_aspects_apart(encoder, name, settings, aware):
@@ -69,6 +71,21 @@ def test_each_side_is_read_up_to_and_including_the_term(encoder, name):
     ends = [model.from_left(words[:8])[0][-1], model.from_right(words[6:].flip(0))[0][-1]]
     found = model(model.prepare([TWO_TERMS, tiny.marked("[soup] " + "good " * 20)]))["terms"].logits[1]
     torch.testing.assert_close(found, model.classifier(torch.cat(ends)))
+
+
+def test_a_words_distance_is_counted_from_the_nearer_end_of_the_term():
+    distance = TermDistance(width=1).requires_grad_(False)
+    distance.vectors.weight.copy_(torch.arange(-12, 13)[:, None])
+    marked = torch.tensor([[word in (2, 3) for word in range(18)]])
+    assert distance(marked).flatten().tolist() == [-2, -1, 0, 0, *range(1, 13), 12, 12]
+
+
+def test_the_shown_self_attention_is_the_one_that_mixes_the_states(encoder):
+    model = build("asa-dtl", encoder, residual=False)
+    inputs = model.prepare([TWO_TERMS])
+    vectors = model.padded_vectors(inputs, None)
+    _, _, values = model.query_key_value(model.gru(vectors)[0]).chunk(3, dim=-1)
+    torch.testing.assert_close(model._self_attention(inputs, vectors) @ values, model._share(inputs, vectors))
 
 
 def test_a_word_is_tagged_from_its_window_alone(encoder):

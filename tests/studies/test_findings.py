@@ -1,12 +1,16 @@
 """Declarations, and what is concluded from trials that are made up here."""
 
+import lzma
+
 import numpy as np
 import pytest
 
 from absalab.errors import AbsaError
+from absalab.models.core.recipe import PRESETS
 from absalab.studies import claims
 from absalab.studies.declaration import claim_homes, read_study, studies
 from absalab.studies.findings import Findings
+from absalab.studies.loss_map import LossMap, mapped_data
 from absalab.studies.running import _settings
 from absalab.studies.trials import SHIPPED, Trial, own_folder, read_trials
 
@@ -28,14 +32,14 @@ def declare(tmp_path):
     return declare
 
 
-def trials(dev, test, seeds=range(3), **settings):
+def trials(dev, test, seeds=range(3), data="sample", **settings):
     right = (np.arange(1000) < 1000 * test).astype(int).tolist()
     return [
         Trial(
-            command="", recipe="lstm", preset="quick", data=("sample",), seed=seed, changed=list(settings),
-            settings={"hidden": 128, "encoder": "e"} | settings, contents={"sample": "x"}, state="finished",
+            command="", recipe="lstm", preset="quick", data=(data,), seed=seed, changed=list(settings),
+            settings={"hidden": 128, "encoder": "e"} | settings, contents={data: "x"}, state="finished",
             hardware="", versions={}, seconds=1, headline="accuracy", dev=dev, epochs={},
-            measures={"sample": {"accuracy": [[right, [1] * 1000]]}},
+            measures={data: {"accuracy": [[right, [1] * 1000]]}},
         )
         for seed in seeds
     ]  # fmt: skip
@@ -50,20 +54,72 @@ def grid(seeds=range(3)):
     ]  # fmt: skip
 
 
+def judged(study, found):
+    return claims.report(study, "X", {claims.OWN: found})
+
+
 def test_dev_chooses_each_arms_setting_and_each_sides_arm(declare):
     findings = Findings(declare(), "sample", "quick", grid())
     assert findings.table()[["arm", "chosen"]].to_numpy().tolist() == [
         ["plain", "lr=0.2"], ["wide hidden=4", "lr=0.1"], ["wide hidden=8", "lr=0.2"],
     ]  # fmt: skip
-    (found,) = findings.judge("X")
+    (found,) = judged(declare(), grid()).judgements
     assert (found.compared, found.verdict) == ("wide hidden=4 − plain", "supported")
     assert found.effect.value == pytest.approx(10)
 
 
 def test_only_seeds_that_every_arm_has_count(declare):
-    (found,) = Findings(declare(), "sample", "quick", grid(range(4))[1:]).judge("X")
+    (found,) = judged(declare(), grid(range(4))[1:]).judgements
     assert found.seeds == [1, 2, 3]
-    assert Findings(declare(), "sample", "quick", grid()[1:]).judge("X")[0].verdict == "not run"
+    assert judged(declare(), grid()[1:]).verdict == "not run"
+
+
+def test_the_deciding_effect_is_the_mean_over_the_data_sets_beside_the_papers(declare):
+    study = declare("""
+        data = ["a", "b"]
+        every = { recipe = "lstm" }
+        arms = { plain = {}, wide = { hidden = 4, on = { b = { hidden = 8 } } } }
+        [claims.X]
+        says = "Width helps."
+        contrasts = [
+            { says = "both", a = "wide", b = "plain", published = { a = 1, b = 2 } },
+            { says = "one figure", a = "wide", b = "plain", published = { a = 1 } },
+            { says = "one set", a = "wide", b = "plain", only = "b", decides = false },
+        ]
+    """)
+    on_a = [*trials(0.5, 0.5, data="a"), *trials(0.5, 0.6, data="a", hidden=4)]
+    on_b = [*trials(0.5, 0.5, data="b"), *trials(0.5, 0.8, data="b", hidden=8)]
+    whole = judged(study, on_a + on_b).summary()
+    assert [contrast["ours"] for contrast in whole["contrasts"]] == pytest.approx([20, 20, 30])
+    assert [contrast["published"] for contrast in whole["contrasts"]] == [1.5, None, None]
+    assert whole["contrasts"][0]["by_data"]["a"]["ours"] == pytest.approx(10)
+    part = judged(study, on_a).summary()
+    assert (part["verdict"], part["missing_data"], part["contrasts"][0]["published"]) == (
+        "supported",
+        ["b"],
+        1,
+    )
+    assert (whole["settled"], part["settled"]) == (True, False)
+
+
+def test_the_map_sets_each_loss_beside_cross_entropy_at_the_rate_that_dev_prefers():
+    found = []
+    for cell in studies()["loss-map"].cells("sample", "quick"):
+        wins = cell.point["loss"] == "ghm" and cell.point.get("noise") == 0.4
+        for number, setup in enumerate(cell.candidates):
+            dev, test = (0.6, 0.5 + 0.1 * wins) if number == 1 else (0.5, 0.9)
+            histogram = {"phase": [0, 0], "bin": [0, 9], "kind": ["O", "aspect"], "count": [9, 1]}
+            made = {"recipe": setup.recipe, "gradients": histogram | {"gradient": [0.5, 0.5]}}
+            found += [trial.model_copy(update=made) for trial in trials(dev, test, **setup.settings)]
+    assert mapped_data(found) == ["sample"]
+    gains = LossMap.of("sample", found).gains
+    assert (len(gains), set(gains.lr), gains["training data"][0]) == (
+        21,
+        {0.003},
+        "as it is: 90% of the words O",
+    )
+    (won,) = gains[gains.verdict != "not distinguishable"].itertuples()
+    assert (won.condition, won.loss, won.gain) == ("noise=0.4", "ghm", pytest.approx(10))
 
 
 def test_the_users_runs_replace_ours_only_once_they_are_enough(declare):
@@ -96,11 +152,12 @@ def test_a_faulty_study_is_refused_with_its_cause(declare, old, new, cause):
 
 def test_the_shipped_studies_are_valid_in_both_presets_and_hold_the_21_claims():
     for study in studies().values():
-        for cell in (*study.cells(study.data[0], "quick"), *study.cells(study.data[0], "paper")):
+        for cell in (cell for data in study.data for preset in PRESETS for cell in study.cells(data, preset)):
             assert _settings(cell.candidates[0]).items() >= cell.candidates[0].settings.items()
     counts = {"G": 6, "L": 3, "M": 3, "K": 5, "T": 4}
     assert list(claim_homes()) == [f"{paper}{n + 1}" for paper, count in counts.items() for n in range(count)]
 
 
 def test_every_shipped_trial_opens():
-    assert len(read_trials(SHIPPED)) == len(list(SHIPPED.glob("*.json"))) > 0
+    lines = sum(len(lzma.decompress(path.read_bytes()).splitlines()) for path in SHIPPED.iterdir())
+    assert len(read_trials(SHIPPED)) == lines > 0

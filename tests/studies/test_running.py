@@ -15,6 +15,7 @@ from absalab.data.corpora import open_corpus
 from absalab.data.writers import write_file
 from absalab.studies import running
 from absalab.studies.declaration import Setup
+from absalab.studies.measuring import carry_out
 from absalab.studies.trials import own_folder, read_trials
 
 
@@ -40,15 +41,33 @@ def test_a_trial_holds_its_runs_scores_and_is_reused_until_its_data_changes(home
         settings = {"encoder": encoder, "steps": 8, **more}
         return Setup("td-lstm", "quick", (str(reviews),), settings, str(reviews))
 
-    orders = running.outstanding([setup(), setup(loss="ce")], seeds=1)
+    orders = running.outstanding([(setup(), 1), (setup(loss="ce"), 1)])
     assert running.estimate_seconds(orders) > 0
     with ThreadPoolExecutor(1) as workers:
         (trial,) = running.run(orders, workers)
     same = absalab.train("td-lstm", reviews, **setup().settings).evaluate(reviews, "test")
     assert {name: score(trial.tallies(str(reviews), name)) for name in same} == pytest.approx(same)
-    assert [order.seed for order in running.outstanding([setup(loss="ce")], seeds=2)] == [1]
+    assert [order.seed for order in running.outstanding([(setup(loss="ce"), 2)])] == [1]
     reviews.write_text(reviews.read_text().replace('"negative"', '"positive"', 1))
-    assert [order.seed for order in running.outstanding([setup()], seeds=2)] == [0, 1]
+    assert [order.seed for order in running.outstanding([(setup(), 2)])] == [0, 1]
+
+
+def test_cross_validation_scores_each_sentence_once_and_never_by_a_run_that_learnt_it(home, encoder, reviews):
+    settings = {"encoder": encoder, "steps": 2, "noise": 0.3}
+    wanted = [(Setup("tagger-linear", "quick", (str(reviews),), settings, str(reviews), folds=2), 1)]
+    (order,) = running.outstanding(wanted)
+    for part in order.parts():
+        plan = part.plan()
+        tested = {example.overlap_key for example in part.corpora[str(reviews)].examples("test")}
+        assert tested.isdisjoint(example.overlap_key for example in plan.splits.train + plan.splits.dev)
+    (trial := carry_out(order)).save()
+    sentences = filter(plan.model.tasks[0].teaches, open_corpus(reviews).for_scoring())
+    keys = sorted(example.overlap_key % 2**32 for example in sentences)
+    assert sorted(trial.sentence_keys(str(reviews))) == keys
+    assert trial.tallies(str(reviews), "f1").shape[-1] == len(keys)
+    assert set(trial.gradients["kind"]) == {"O", "aspect", "wrong label"}
+    assert not running.outstanding(wanted)
+    assert running.outstanding([(wanted[0][0]._replace(folds=0), 1)])
 
 
 def test_a_study_goes_on_where_it_stopped(run, home, study):
@@ -97,5 +116,6 @@ def test_a_cluster_trains_and_predicts_though_a_worker_is_killed(run, home, stud
 def test_the_claims_are_listed_with_their_verdicts(run, home):
     listed = {claim["name"]: claim for claim in json.loads(run("claims", "--json"))}
     (contrast,) = listed["G2"]["contrasts"]
-    assert (len(listed), contrast["published"], listed["G2"]["source"]) == (21, 3.14, "shipped results")
+    assert (len(listed), listed["G2"]["source"]) == (21, "shipped results")
+    assert contrast["published"] == pytest.approx((3.14 + 0.82 + 2.0 - 0.78) / 4)
     assert contrast["low"] < sum(contrast["by_seed"].values()) / len(contrast["by_seed"]) < contrast["high"]

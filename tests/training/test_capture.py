@@ -1,5 +1,6 @@
 """Steps that are replayed at fixed shapes must teach what eager steps do."""
 
+import json
 from itertools import islice
 
 import pytest
@@ -7,6 +8,7 @@ import torch
 from torch.utils._python_dispatch import TorchDispatchMode
 from torch.utils._pytree import tree_leaves
 
+from absalab.data.corpora import open_corpus
 from absalab.training.loop import Loop
 from absalab.training.plan import Request, make_plan
 
@@ -56,9 +58,9 @@ def device(request, monkeypatch):
     return request.param
 
 
-def trained(recipe, encoder, device, **settings):
+def trained(recipe, encoder, device, data="sample", **settings):
     settings = {"encoder": encoder, "precision": "float32", "steps": STEPS, "batch": 8, **settings}
-    plan = make_plan(Request(recipe, ["sample"], device=device, settings=settings))
+    plan = make_plan(Request(recipe, [data], device=device, settings=settings))
     for module in plan.model.modules():
         if isinstance(module, torch.nn.Dropout):
             module.p = 0.0  # its draws depend on the shapes
@@ -84,6 +86,16 @@ def test_replayed_steps_equal_eager_ones(recipe, loss, encoder, device):
     assert replayed[0].replayer.replays >= STEPS // 2
     assert eager[0].replayer is None
     assert_same(replayed, eager)
+
+
+def test_replayed_steps_learn_from_soft_labels_as_eager_ones_do(encoder, device, tmp_path):
+    texts = [example.text for example in open_corpus("sample").examples("train")[:120]]
+    soft = [{"text": text, "soft_sentiment": {"negative": 0.3, "positive": 0.7}} for text in texts[::2]]
+    hard = [{"text": text, "sentiment": "negative"} for text in texts[1::2]]
+    (data := tmp_path / "texts.jsonl").write_text("\n".join(map(json.dumps, soft + hard)))
+    replayed = trained("bert-target", encoder, device, str(data))
+    assert replayed[0].replayer.replays >= STEPS // 2
+    assert_same(replayed, trained("bert-target", encoder, device, str(data), capture=False))
 
 
 def test_a_model_without_fixed_shapes_takes_eager_steps(encoder, device):

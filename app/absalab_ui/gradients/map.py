@@ -62,8 +62,8 @@ def _show_one(name: str, loss_map: LossMap) -> None:
             map_figures.gain_grid(gains, is_chosen),
             gains.drop(columns=["condition", "by_seed"]),
             "loss-map",
-            f"Click a cell for its histograms. ▲ and ▼ mark an interval that leaves out 0; by chance alone, one "
-            f"cell in twenty would. Dev chose each loss's learning rate. {source}",
+            "Click a cell for its histograms. ▲ and ▼ mark an interval that leaves out 0; by chance alone, "
+            f"one cell in twenty would. Dev chose each loss's learning rate. {source}",
             lambda mark: state.remember("cell", " ".join(mark)),
             result=_RESULT,
         )

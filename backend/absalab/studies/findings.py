@@ -71,8 +71,11 @@ class Findings:
 
     def seeds_of(self, contrast: Contrast) -> set[int]:
         """Those that every arm of the contrast has."""
-        sides = [self._cells_of(side) for _, side in contrast.terms()]
-        return _shared([seeds for cells in sides for seeds in cells.values()]) if all(sides) else set()
+        arms: list[Seeds] = []
+        for _, side in contrast.terms():
+            cells = self._cells_of(side).values()
+            arms += [self._measured(seeds, side) for seeds in cells] or [{}]
+        return _shared(arms)
 
     def runs_a_seed(self, contrast: Contrast) -> int:
         names = {name for _, side in contrast.terms() for name in self._cells_of(side)}
@@ -108,6 +111,16 @@ class Findings:
         return [
             self._tallies(trials, measure) for trials in complete if measure in trials[0].measures[self.test]
         ]
+
+    def _measured(self, seeds: Seeds, side: Side) -> Seeds:
+        """Leaves out the trials that are older than the side's measure."""
+        return {
+            seed: trial
+            for seed, trial in seeds.items()
+            if not (
+                side.measure and trial.has_former_probes and side.measure not in trial.measures[self.test]
+            )
+        }
 
     def _cells_of(self, side: Side) -> dict[str, Seeds]:
         return {cell.name: seeds for cell, seeds in self.cells if {cell.arm, cell.name} & set(side.arms)}

@@ -65,8 +65,8 @@ class LossMap:
         _, baseline_tallies = sides.comparison.terms[1]
         return [{
             "condition": condition, "training data": self._describe(condition), "loss": loss,
-            "gain": effect.value, "low": effect.low, "high": effect.high, "verdict": contrasts.verdict(effect),
-            "seeds": len(seeds), "by_seed": effect.by_seed.tolist(),
+            "gain": effect.value, "low": effect.low, "high": effect.high,
+            "verdict": contrasts.verdict(effect), "seeds": len(seeds), "by_seed": effect.by_seed.tolist(),
             "F1 of CE": 100 * contrasts.score(baseline_tallies).mean(),
             "lr": self.trials(condition, loss)[0].settings["lr"],
             "lr of CE": self.trials(condition, BASELINE)[0].settings["lr"],

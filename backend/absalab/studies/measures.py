@@ -1,4 +1,4 @@
-"""What a trial measures on each test sentence. Each measure is `[classes, 2, sentences]`, as in `Task.tally`."""
+"""What a trial measures on each test sentence. Each is `[classes, 2, sentences]`, as in `Task.tally`."""
 
 from collections.abc import Sequence
 
@@ -15,7 +15,7 @@ from absalab.tasks.base import UNLABELLED, Answer, Task
 from absalab.views.graphs import DependencyGraph
 from absalab.views.layers import PROBE_CASES
 
-_THIRDS = ("probe_bottom", "probe_middle", "probe_top")  # of twelve layers, the top third is the last four
+_THIRDS = ("bottom_third", "middle_third", "top_third")
 
 
 def scored_sentences(predictor: Predictor, corpus: Corpus) -> list[Example]:

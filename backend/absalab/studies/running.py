@@ -41,6 +41,7 @@ def outstanding(wanted: Iterable[tuple[Setup, int]], device: str | None = None) 
             trial.seed
             for trial in done
             if trial.is_of(setup)
+            and not trial.has_former_probes
             and hashes.items() <= trial.contents.items()
             and find_recipe(setup.recipe).completed(trial.settings) == settings
         }

@@ -52,6 +52,11 @@ class Trial(BaseModel):
             and setup.settings.items() <= self.settings.items()
         )
 
+    @property
+    def has_former_probes(self) -> bool:
+        """The first release probed other groups of layers, and kept no loss on the test set."""
+        return any("probe_rest" in measures for measures in self.measures.values())
+
     def tallies(self, test: str, measure: str) -> np.ndarray:
         return np.array(self.measures[test][measure], dtype=float)
 
@@ -60,15 +65,17 @@ class Trial(BaseModel):
         packed = self.sentences.get(test)
         return np.frombuffer(bytes.fromhex(packed), _KEY) if packed else None
 
-    def save(self) -> None:
+    @property
+    def name(self) -> str:
+        """The same for any two trials of one setup and seed."""
         changes = {key: self.settings[key] for key in self.changed}
         folds = [self.folds] if self.folds else []
-        identity = json.dumps(
-            [self.preset, self.data, changes, sorted(self.measures), *folds], sort_keys=True
-        )
-        name = f"{self.recipe}-{blake2b(identity.encode(), digest_size=5).hexdigest()}-{self.seed}.json"
+        setup = json.dumps([self.preset, self.data, changes, sorted(self.measures), *folds], sort_keys=True)
+        return f"{self.recipe}-{blake2b(setup.encode(), digest_size=5).hexdigest()}-{self.seed}"
+
+    def save(self) -> None:
         own_folder().mkdir(parents=True, exist_ok=True)
-        with replacing(own_folder() / name) as draft:
+        with replacing(own_folder() / f"{self.name}.json") as draft:
             draft.write_text(self.model_dump_json() + "\n", encoding="utf-8")
 
 

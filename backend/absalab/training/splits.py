@@ -29,7 +29,7 @@ class Splits:
         self.train = self._without(self.train, {e.overlap_key for e in self.dev}, "train_also_in_dev")
 
     def resample(self, share: float, no_aspect: float, seed: int) -> None:
-        """Keeps a `share` of train, and then `no_aspect` times as many of its sentences that have no aspect."""
+        """Keeps a `share` of train, with `no_aspect` times as many of its sentences that have no aspect."""
         random = np.random.default_rng(seed)
         kept = _draw(self.train, share, random)
         if no_aspect != 1:
