@@ -137,7 +137,7 @@ def text_area(label: str, key: str, default: str = "", on: object = None, **more
     with st.container(horizontal=True, vertical_alignment="bottom", wrap=False):
         st.text_area(label, text, **_showing(key, text), **more)
         st.button("Apply", key=f"apply {key}", disabled=more.get("disabled", False))
-    if len(text) > state.LONGEST:
+    if not state.fits_in_address(text):
         st.caption("This text is too long for the page's address, so a reload will not bring it back.")
     return text
 

@@ -10,6 +10,7 @@ from collections.abc import Iterable, Mapping
 from dataclasses import dataclass, field
 from time import monotonic
 from typing import Any
+from urllib.parse import quote_plus
 
 import streamlit as st
 from streamlit.runtime.scriptrunner import get_script_run_ctx
@@ -17,7 +18,7 @@ from streamlit.runtime.scriptrunner import get_script_run_ctx
 IN_URL: dict[str, Any] = {"bind": "query-params", "persist_state": "session"}
 
 SHARED = ("text", "aspect")  # these follow the user from page to page
-LONGEST = 4000  # characters of one choice in an address; a server refuses a very long one
+_LONGEST = 8000  # characters of one choice, as written in an address; a server refuses a very long one
 _TAB = "choices"
 _LAG = 2  # seconds in which a quick click may still send the address that was just replaced
 
@@ -92,6 +93,10 @@ def forget(*keys: str) -> None:
         remember(key, None)
 
 
+def fits_in_address(*values: str) -> bool:
+    return len(quote_plus("".join(values), errors="replace")) <= _LONGEST
+
+
 def leave_for(choices: Mapping[str, object]) -> Address:
     """Sets the next page's choices, and returns this page's address.
 
@@ -127,7 +132,9 @@ def _tab() -> _Tab:
     tab: _Tab = st.session_state.setdefault(_TAB, _Tab())
     address = _read()
     is_late = any(address == old and monotonic() < until for old, until in tab.replaced)
-    if address != tab.written and not is_late:
+    run = get_script_run_ctx()
+    is_in_callback = run is not None and not run.has_script_started  # so a widget was used, and not a link
+    if address != tab.written and not (is_late or is_in_callback):
         _follow_link(tab, address, {})
         _write(tab)
     return tab
@@ -151,7 +158,7 @@ def _write(tab: _Tab) -> None:
     address = {
         key: choice.values
         for key, choice in tab.choices.items()
-        if sum(map(len, choice.values)) <= LONGEST and not _is_bound(key)
+        if fits_in_address(*choice.values) and not _is_bound(key)
     }
     tab.written = address
     if address != _read():
