@@ -4,13 +4,13 @@ from absalab.tasks.polarity import TermPolarity
 from absalab.tasks.tagging import Tagging
 from absalab_ui import controls, kept
 from absalab_ui.analyse.file import file_picker, show_file
-from absalab_ui.analyse.text import show_analysis
+from absalab_ui.analyse.text import legend, show_analysis
 from absalab_ui.analyse.upload import show_upload
 
 st.title("Analyse")
-with st.container(horizontal=True, vertical_alignment="center"):
+heading = st.container(horizontal=True, vertical_alignment="center")
+with heading:
     kind = kept.segmented_control("Input", ("A text", "A file"), "input", label_visibility="collapsed")
-    st.write("Each aspect is marked + positive, ○ neutral or − negative.")
 
 box, choices = st.columns([3, 1])
 with choices:
@@ -20,6 +20,7 @@ with choices:
         extractor = controls.run_picker(
             "Aspects found by", "extractor", lambda run: run.can_answer and run.has_task(Tagging.name)
         )
+heading.write(legend(run))
 
 if kind == "A text":
     with box:

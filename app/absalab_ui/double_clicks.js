@@ -1,22 +1,26 @@
 // Drops the second click of a double click. See double_clicks.py.
-if (!window.absalabClicks) {
-  const clicks = (window.absalabClicks = { last: null, isRepeat: false });
+(() => {
+  if (window.absalabDropsRepeats) return;
+  window.absalabDropsRepeats = true;
+  const SOON = 600, NEAR = 12; // milliseconds, pixels
+  let press = null; // the last click, if it was on such a button
+  let isRepeat = false;
+
   const watch = (event) => {
+    if (event.type === "click" && !event.detail) return; // from the keyboard
     if (event.type === "pointerdown") {
-      const last = clicks.last;
-      const isSoon = last && event.timeStamp - last.timeStamp < 600;
-      clicks.isRepeat = isSoon && Math.hypot(event.clientX - last.clientX, event.clientY - last.clientY) < 12;
+      const isSoon = press && event.timeStamp - press.timeStamp < SOON;
+      isRepeat = isSoon && Math.hypot(event.clientX - press.clientX, event.clientY - press.clientY) < NEAR;
     }
-    if (event.type === "click") {
-      if (!event.detail) return;  // from the keyboard
-      if (clicks.isRepeat || event.target.closest("[class*=st-key-once]")) clicks.last = event;
-    }
-    if (clicks.isRepeat) {
+    // The system's own count, which may allow more time, comes only with the mouse's events.
+    if (press && event.detail > 1) isRepeat = true;
+    if (event.type === "click") press = isRepeat || event.target.closest("[class*=st-key-once]") ? event : null;
+    if (isRepeat) {
       event.preventDefault();
       event.stopImmediatePropagation();
     }
   };
   for (const type of ["pointerdown", "mousedown", "pointerup", "mouseup", "click"]) {
-    window.addEventListener(type, watch, true);
+    addEventListener(type, watch, true);
   }
-}
+})();

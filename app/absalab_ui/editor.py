@@ -14,7 +14,7 @@ from absalab.data import corrections
 from absalab.data.corpora import CORRECTED, Corpus
 from absalab.data.example import CONFLICT, POLARITIES, Example
 from absalab.tasks.windows import LONGEST, windows
-from absalab_ui import controls, palette, state
+from absalab_ui import controls, kept, palette, state
 from absalab_ui.confirmations import confirm, quoted, show_confirmation
 from absalab_ui.double_clicks import once
 from absalab_ui.drafts import Draft, recall_draft, remember_draft
@@ -64,9 +64,9 @@ class _Editor:
     @property
     def draft(self) -> Draft:
         """Read afresh each time, since several edits can arrive before the editor is drawn again."""
-        kept = recall_draft(self.corpus.plain_name)
-        if kept and kept.fits(self.example):
-            return kept
+        begun = recall_draft(self.corpus.plain_name)
+        if begun and begun.fits(self.example):
+            return begun
         return Draft.of(self.corpus.plain_name, self.example, self.revision)
 
     def show(self) -> None:
@@ -222,7 +222,7 @@ def _show_history(corpus: Corpus, examples: dict[int, Example]) -> None:
     ]
     if not made:
         return
-    with st.expander(f"Your corrections ({len(made):,})", key=f"history {data}"):
+    with kept.expander(f"Your corrections ({len(made):,})", f"history {data}"):
         for example, correction in controls.one_page_of(made[::-1], f"history {data}", 5):
             corrected = correction.apply(example)
             text, button = st.columns([6, 1], vertical_alignment="center")

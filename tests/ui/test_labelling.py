@@ -7,13 +7,15 @@ from dataclasses import dataclass, replace
 import pytest
 
 import absalab
+from absalab.analysis.suspects import evidence, suspects
 from absalab.data import corrections
 from absalab.data.corpora import open_corpus
 from absalab.data.datasets import remove_dataset, store_dataset
 from absalab.data.jsonl import to_line
 from absalab.data.mapping import Mapping
 from absalab.paths import BUNDLE
-from absalab.runs.store import delete_run
+from absalab.runs.records import read_targets, read_visits
+from absalab.runs.store import delete_run, open_run
 from browser import expect, keyed, settle, visit
 
 pytestmark = [pytest.mark.browser, pytest.mark.slow]
@@ -184,9 +186,12 @@ def test_a_skip_outlasts_the_tab_and_the_opinions_follow_the_labels(page, site):
 
 
 def test_a_planted_suspect_says_so_and_offers_no_correction(page, site):
-    visit(page, site + PAGES["suspect_labels"])
-    rows = page.get_by_test_id("stHorizontalBlock").filter(has=page.locator(".sentence"))
-    planted = rows.filter(has_text="planted for this run")
-    assert 0 < planted.count() < rows.count()
-    expect(planted.get_by_role("button")).to_have_count(0)
-    expect(rows.get_by_role("button", name="Correct")).to_have_count(rows.count() - planted.count())
+    run = open_run("doubter")
+    (task,) = run.info.tasks
+    ranked = suspects(evidence(read_targets(run, task.name), read_visits(run, task.name), task.labels))
+    number = ranked.planted.tolist().index(True) // 8
+    is_planted = ranked.planted.tolist()[8 * number :][:8]
+    visit(page, f"{site}{PAGES['suspect_labels']}&suspects+page={number + 1}")
+    rows = page.get_by_test_id("stHorizontalBlock").filter(has=page.locator(".sentence")).all_inner_texts()
+    assert ["planted for this run" in row for row in rows] == is_planted
+    assert ["Correct" not in row for row in rows] == is_planted

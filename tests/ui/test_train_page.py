@@ -1,6 +1,7 @@
 """The queue and the runs, from two tabs."""
 
 import re
+import time
 
 import pytest
 
@@ -19,6 +20,7 @@ def tidy(site):
     yield
     while pending := [job for job in jobs.list_jobs() if not job.outcome]:
         jobs.cancel(pending[-1].number)
+        time.sleep(0.2)
     for job in jobs.list_jobs():
         jobs.dismiss(job.number)
     for name in {run.name for run in list_runs()} - before:
@@ -45,7 +47,7 @@ def test_presses_from_two_tabs_take_turns_and_each_can_be_cancelled(page, site, 
     assert all("steps=100000" in job.arguments for job in read_queue().pending)
     page.close()
 
-    for name in (NAMES[2], NAMES[0]):  # one that waits, and one that is starting
+    for name in (NAMES[2], NAMES[0]):  # one that waits, and one that is starting or running
         row(other, name).get_by_role("button", name="Cancel").click()
         expect(row(other, name)).to_contain_text("was cancelled")
     expect(keyed(other, f"live-{NAMES[1]}-loss").locator(".js-line").first).to_be_attached()

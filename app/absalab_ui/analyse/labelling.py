@@ -44,7 +44,7 @@ def show_labelling(corpus: Corpus, run: Run, extractor: Run | None) -> None:
 def _show_remainder(corpus: Corpus, waiting: int, skipped: set[int], run: Run) -> None:
     if waiting:
         count = "1 text has no labels" if waiting == 1 else f"{waiting:,} texts have no labels"
-        st.caption(literal(f"{count}. Each opens on the guess of {run.name}, the least certain first."))
+        st.caption(literal(f"{count}. Those of which {run.name} is least certain come first."))
     elif corpus.named:
         st.info(literal(f"The {corpus.name} is labelled already. Upload a file to label your own texts."))
     elif skipped:

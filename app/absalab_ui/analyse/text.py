@@ -3,6 +3,7 @@
 import pandas as pd
 import streamlit as st
 
+from absalab.analysis.outcomes import Question
 from absalab.data.example import Example
 from absalab.runs.run import Run
 from absalab.runs.store import DEFAULT_RUN, LARGE_ANALYSER
@@ -10,7 +11,19 @@ from absalab.tasks.base import Target
 from absalab.views.base import WordLabels
 from absalab_ui import caches, charts, controls, kept, palette, state
 from absalab_ui.markup import literal, with_aspects
+from absalab_ui.predictions import Contender
 from absalab_ui.renderers import show_view
+
+
+def legend(run: Run) -> str:
+    questions = Contender(run.name, run).questions
+    if Question.TERMS in questions:
+        return "Each aspect is marked + positive, ○ neutral or − negative."
+    if Question.SPANS in questions:
+        return "This run marks each aspect, but does not judge it."
+    if Question.SENTENCES in questions:
+        return "This run judges the whole text, and marks no aspect."
+    return "This run marks no aspect."
 
 
 def show_analysis(example: Example, run: Run, extractor: Run | None) -> None:
@@ -33,7 +46,7 @@ def show_analysis(example: Example, run: Run, extractor: Run | None) -> None:
             for label in table.select_dtypes("float")
         }
         st.dataframe(table, hide_index=True, column_config=bars)
-        charts.download(table, "aspects")
+        charts.download(table, "aspects", credit=charts.source(run))
     st.caption(literal(f"{charts.source(run)} {run.headline()}"))
     if run.name == DEFAULT_RUN:
         st.button(

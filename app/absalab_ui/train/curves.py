@@ -8,7 +8,6 @@ import streamlit as st
 
 from absalab.runs.run import Run
 from absalab_ui import charts, palette
-from absalab_ui.markup import literal
 
 _SMOOTHING = 20  # steps
 _CURVES = (
@@ -36,10 +35,10 @@ def curves_figure(table: pd.DataFrame, column: str, title: str) -> go.Figure:
 
 
 def show_curves(runs: Sequence[Run], key: str) -> None:
-    runs = [run for run in runs if run.has_table("steps")]
     for place, (name, column, title) in zip(st.columns(len(_CURVES)), _CURVES, strict=True):
-        if tables := [run.table(name).assign(run=run.name) for run in runs if run.has_table(name)]:
-            table = pd.concat(tables)[["run", "step", column]]
+        if drawn := [run for run in runs if run.has_table(name)]:
+            table = pd.concat(run.table(name).assign(run=run.name) for run in drawn)[["run", "step", column]]
             with place:
-                charts.show(curves_figure(table, column, title), table, f"{key}-{column}", "")
-    st.caption(literal(charts.source(*runs)))
+                charts.show(
+                    curves_figure(table, column, title), table, f"{key}-{column}", charts.source(*drawn)
+                )

@@ -1,7 +1,7 @@
 """Moving the queue on: noting which jobs have ended, and handing each free device to the first that waits.
 
-Whoever looks at the queue moves it on. While any job waits, this module also runs as a small process of its
-own that does the same, so the queue needs neither a tab nor the server. It imports no torch.
+Whoever looks at the queue moves it on. Until every job has ended, this module also runs as a small process
+that does the same, so the queue needs neither a tab nor the server. It imports no torch.
 """
 
 import time
@@ -32,7 +32,7 @@ def advance(queue: Queue) -> None:
             _start(job, free[0])
     ended = [job for job in queue.jobs if job.outcome]
     queue.jobs = [job for job in queue.jobs if job not in ended[:-_ENDED_JOBS_KEPT]]
-    if _needs_dispatcher(queue) and not processes.is_alive(queue.dispatcher):
+    if queue.pending and not processes.is_alive(queue.dispatcher):
         log = home() / "queue" / "dispatcher.log"
         queue.dispatcher = processes.launch(["-m", "absalab.training.dispatcher"], log, {})
 
@@ -80,15 +80,11 @@ def _last_error(job: Job) -> str:
     return errors[-1] if errors else "Its process was stopped from outside, perhaps for want of memory."
 
 
-def _needs_dispatcher(queue: Queue) -> bool:
-    return any(job.cancelled or not job.process for job in queue.pending)
-
-
 def _dispatch() -> None:
     while True:
         with changing_queue() as queue:
             advance(queue)
-            if not _needs_dispatcher(queue):
+            if not queue.pending:
                 queue.dispatcher = None
                 return
         time.sleep(_PAUSE)
