@@ -159,6 +159,8 @@ def train(
     with _telling() as notes:
         run = session.train(plan)
         notes += run.info.warnings
+        if dropped := [f"{n} {why.replace('_', ' ')}" for why, n in plan.splits.dropped.items() if n]:
+            notes.append(f"Sentences left out: {', '.join(dropped)}.")
     return load(run.name, device=device)
 
 

@@ -134,6 +134,7 @@ def test_a_series_records_and_a_path_are_taken(analyser, file):
     assert found(analyser.predict(file, columns="Said")) == expected
     assert analyser.predict(series, per="review").index.tolist() == [3, 1, 2]
     assert analyser.predict(file, columns="Said", per="review").id.tolist() == ["007", "007", ""]
+    assert found(analyser.predict({"text": [PASTA, None, STAFF]})) == expected
     assert found(analyser.predict(None)) == [[]]
     labelled = absalab.read("sample")[:3]
     assert found(analyser.predict(labelled)) == found(analyser.predict([one["text"] for one in labelled]))

@@ -174,6 +174,20 @@ def test_cells_keep_their_types_and_number_formats(per):
     assert {"0042", "2023-05-06 07:08:00"} <= set(csv_rows(results)[1])
 
 
+def test_a_formula_that_would_point_elsewhere_becomes_text():
+    content = workbook(Data=[["text", "n", "twice"], [TEA, 2, "=B2*2"]])
+    kinds = [
+        next(c.data_type for c in book(analysed(content, per=per)).active[2] if c.value == "=B2*2")
+        for per in Per
+    ]
+    assert kinds == ["s", "f"]
+
+
+def test_a_list_is_tokens_only_beside_its_tags():
+    assert texts("text\n['Fine']\n") == ["['Fine']"]
+    assert texts("Words,Tags\n['Fine' 'tea'],[0 1]\n") == ["Fine tea"]
+
+
 def test_long_numbers_keep_every_digit_in_excel():
     content = '{"text": "", "a": 98765432109876543210, "b": 0.1234567890123456789, "c": 0.30000000000000004}'
     _, row = book(analysed(content, per=Per.REVIEW)).active.values

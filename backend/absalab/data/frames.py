@@ -7,6 +7,7 @@ from typing import Any
 
 import pandas as pd
 
+from absalab.data.formats.records import is_tokens
 from absalab.data.results import Results
 from absalab.data.reviews import Review, Reviews
 from absalab.data.table import Cell, Row
@@ -15,6 +16,8 @@ from absalab.errors import AbsaError
 
 def rows_of(data: Any) -> list[Row]:
     """From a DataFrame, a record, a text, or any collection of records or texts. A missing value is None."""
+    if isinstance(data, dict) and _are_columns(data):
+        data = pd.DataFrame(data)
     if isinstance(data, pd.DataFrame):
         names = column_names(data)
         rows = data.itertuples(name=None)
@@ -28,6 +31,11 @@ def rows_of(data: Any) -> list[Row]:
         else {"text": _cell(item)}
         for item in items
     ]
+
+
+def _are_columns(data: Row) -> bool:
+    are_lists = all(isinstance(value, list) for value in data.values())
+    return are_lists and len(set(map(len, data.values()))) == 1 and not is_tokens(data)
 
 
 def column_names(data: Any) -> list[str]:

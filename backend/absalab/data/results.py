@@ -1,10 +1,12 @@
 """The user's rows with our columns added: a row for each aspect, or one for each review."""
 
 import io
+import re
 from collections import Counter
 from collections.abc import Collection, Iterable, Iterator
 from dataclasses import replace
 from enum import StrEnum
+from itertools import groupby
 from typing import Any, BinaryIO
 
 from absalab.data import writers
@@ -14,10 +16,11 @@ from absalab.data.formats.records import LABEL_KEYS, is_nested
 from absalab.data.jsonl import as_line, to_record
 from absalab.data.receipt import quoted
 from absalab.data.reviews import Review, Reviews
-from absalab.data.table import Row, free_name, is_blank, plain, text_of
+from absalab.data.table import Cell, Row, Table, free_name, is_blank, plain, shown, text_of
 from absalab.errors import AbsaError
 
 TABLE_FORMATS = ("jsonl", "csv", "xlsx")
+_REFERENCE = re.compile(r"[A-Z]\$?\d|:")
 _MARK = "absalab"  # after one of our names that the user has taken
 
 
@@ -82,9 +85,9 @@ class Results:
                 else:
                     yield source | self._renaming(_answers(example)) | cells
 
-    def added(self, sheet: int | None = None) -> Iterator[tuple[Review, Row]]:
+    def added(self) -> Iterator[tuple[Review, Row]]:
         """Our cells, for each row of a table."""
-        for row in (row for row in self._rows if sheet in (None, row.sheet)):
+        for row in self._rows:
             if self._per is Per.REVIEW:
                 found = {
                     self._in_column(name, column): cell
@@ -97,9 +100,9 @@ class Results:
                 for cells in sheets.label_rows(example):
                     yield row, self._source(row, column) | self._renaming(cells)
 
-    def our_names(self, sheet: int | None = None) -> list[str]:
-        """Those that are used, in one sheet or in any."""
-        used = {name: None for row, cells in self.added(sheet) for name in cells}
+    def our_names(self) -> list[str]:
+        """Those that any row uses."""
+        used = {name: None for _, cells in self.added() for name in cells}
         if self._per is Per.REVIEW:
             return list(used)
         last = [self._renamed.get(name, name) for name in sheets.LABEL_COLUMNS]
@@ -107,32 +110,23 @@ class Results:
 
     def _stacked(self) -> sheets.Grid:
         """Every sheet in one."""
-        tables = self._reviews.tables
+        ours, tables = self.our_names(), self._reviews.tables
         if self._per is Per.REVIEW and len(tables) == 1:
-            return self._lined_up(0)
-        ours = self.our_names()
+            return _lined_up(tables[0], ours, self.added())
         if self._per is Per.ASPECT and not self._reviews.is_numbered:
             ours.insert(0, "id")  # empty, but the columns are those of a file's output
         names = list(
             dict.fromkeys([*self._names, *ours] if self._per is Per.REVIEW else [*ours, *self._names])
         )
-        cells = (added | row.cells for row, added in self.added())
+        cells = (added | _moved(row.cells) for row, added in self.added())
         return sheets.Grid("reviews", _below([names], names, cells))
 
     def _sheet_by_sheet(self) -> Iterator[sheets.Grid]:
-        return map(self._lined_up, range(len(self._reviews.tables)))
-
-    def _lined_up(self, sheet: int) -> sheets.Grid:
-        """A sheet as it was, titles and all, with our columns on its right."""
-        table = self._reviews.tables[sheet]
-        ours = self.our_names(sheet)
-        if len(self._reviews.tables) > 1 and ours:
+        ours, tables = self.our_names(), self._reviews.tables
+        if len(tables) > 1:
             ours.remove(self._name("sheet"))
-        *titles, heading = table.top or [table.names]
-        header = [*heading, *[None] * (len(table.names) - len(heading)), *ours]
-        cells = (added | row.cells for row, added in self.added(sheet))
-        rows = _below([*titles, header], [*table.names, *ours], cells)
-        return sheets.Grid(table.sheet or "reviews", rows, table.merges if table.top else ())
+        for sheet, added in groupby(self.added(), key=lambda pair: pair[0].sheet):
+            yield _lined_up(tables[sheet], ours, added)
 
     def _texts(self, row: Review) -> list[tuple[str, Example]]:
         """The row's texts that are not empty; or its first, unless the row is just a gap in a sheet."""
@@ -152,7 +146,7 @@ class Results:
                 row.cells.get(id_column) if id_column else str(row.line)
             )
         text = row.examples[column].text
-        is_theirs = list(row.examples) == ["text"] and not isinstance(row.cells.get("text"), list)
+        is_theirs = list(row.examples) == ["text"] and text in ("", str(shown(row.cells.get("text"))))
         source[self._name("text", is_theirs)] = text
         return source | self._renaming(
             self._sheet(row) | ({"column": column} if self._has_several_texts else {})
@@ -205,6 +199,25 @@ def _summary(example: Example) -> Row:
     }
     cells |= {polarity: counts[polarity] if example.words else None for polarity in reversed(POLARITIES)}
     return cells | ({"sentiment": example.sentiment} if example.sentiment else {})
+
+
+def _lined_up(table: Table, ours: list[str], added: Iterable[tuple[Review, Row]]) -> sheets.Grid:
+    """A sheet as it was, titles and all, with our columns on its right. One without a header gains one."""
+    *titles, heading = table.top or [table.names]
+    header = [*heading, *[None] * (len(table.names) - len(heading)), *ours]
+    cells = (cells | (row.cells if table.top else _moved(row.cells)) for row, cells in added)
+    rows = _below([*titles, header], [*table.names, *ours], cells)
+    return sheets.Grid(table.sheet or "reviews", rows, table.merges if table.top else ())
+
+
+def _moved(cells: Row) -> Row:
+    """For another place in a sheet, where a formula would point at the wrong cells. It becomes text."""
+    return {
+        name: cell.value
+        if isinstance(cell, Cell) and cell.data_type == "f" and _REFERENCE.search(cell.value)
+        else cell
+        for name, cell in cells.items()
+    }
 
 
 def _below(top: list[list[Any]], names: Collection[str], rows: Iterable[Row]) -> Iterator[list[Any]]:

@@ -9,6 +9,7 @@ from typing import NamedTuple
 from absalab.data.columns import find_texts, named_roles
 from absalab.data.draft import Draft
 from absalab.data.example import Example
+from absalab.data.formats.records import text_in
 from absalab.data.formats.rows import RowReader
 from absalab.data.formats.votes import settle
 from absalab.data.mapping import Mapping
@@ -99,7 +100,7 @@ class Reviews:
         return found.texts
 
     def _example(self, line: int, cells: Row, column: str) -> Example:
-        text = text_of(cells.get(column))
+        text = text_in(cells, column)
         try:
             return Draft(line, text).base
         except AbsaError as error:

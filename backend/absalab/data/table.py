@@ -91,9 +91,8 @@ def parsed(cell: Any) -> Any:
 def text_of(cell: Any) -> str:
     """What there is to read in a cell. A list of tokens is a text with spaces between them."""
     value = plain(cell)
-    tokens = parsed(value)
-    if tokens and isinstance(tokens, list) and all(isinstance(token, str) for token in tokens):
-        return " ".join(tokens)
+    if isinstance(value, list) and all(isinstance(token, str) for token in value):
+        return " ".join(value)
     return "" if value is None or isinstance(value, list | dict) else str(value)
 
 

@@ -49,6 +49,7 @@ def _tabular(name: str, matches: Callable[[Source], bool], find_tables: Tables) 
 PLAIN_TEXT = Format("plain text", lambda _: True, lines.read_plain, lines.plain_tables)
 # The first that matches is taken, so the more particular come first.
 FORMATS = (
+    _tabular("zip", archives.is_zipped_file, archives.archive_tables),
     Format("zip", archives.is_archive, _labels_in(archives.archive_tables)),
     _tabular("Excel", workbooks.is_zip, tables.excel_tables),
     Format("SemEval XML", semeval.is_xml, semeval.read_xml),

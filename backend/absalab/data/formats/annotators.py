@@ -16,15 +16,7 @@ from absalab.errors import AbsaError
 _TASK_KEYS = ("annotations", "completions")
 _LABEL_KEYS = ("label", "labels", "entities", "cats")
 _NAME_KEYS = ("label", "labels", "choices", "taxonomy", "hypertextlabels")
-_EXPORT_KEYS = {
-    "annotator",
-    "annotation_id",
-    "created_at",
-    "updated_at",
-    "lead_time",
-    "agreement",
-    "relations",
-}
+_EXPORT_KEYS = {"annotator", "annotation_id", "created_at", "updated_at", "lead_time", "agreement"}
 _BOOKKEEPING = re.compile(
     r"drafts|predictions|meta|file_upload|inner_id|project|updated_by|(total|cancelled)_\w+|\w*comment_\w+"
 )
@@ -70,17 +62,17 @@ def read_task(draft: Draft, record: Row, mapping: Mapping) -> Task:
     """Takes the keys that hold labels out of the draft's own columns."""
     given = first_of(record, *_TASK_KEYS)
     if isinstance(given, list):
-        used = {*_TASK_KEYS, *filter(_BOOKKEEPING.fullmatch, record)}
+        used = {*_TASK_KEYS, *_EXPORT_KEYS, *filter(_BOOKKEEPING.fullmatch, record)}
         annotations = _from_task(draft, objects(given, "annotations"), mapping)
     else:
         controls = _controls(record, mapping)
-        used = set(controls)
+        used = {*controls, "relations", *(_EXPORT_KEYS if "annotation_id" in record else ())}
         annotation = _from_controls(draft, controls, record.get("relations"), mapping)
         # Label Studio writes a row for each annotation that was submitted; doccano one for each text.
         is_submitted = record.get("annotation_id") not in (None, "")
         annotations = [annotation] if is_submitted or annotation != Annotation() else []
     extra = draft.fields["extra"]
-    draft.fields["extra"] = {name: extra[name] for name in extra if name not in used | _EXPORT_KEYS}
+    draft.fields["extra"] = {name: extra[name] for name in extra if name not in used}
     return Task(draft, annotations)
 
 

@@ -25,6 +25,10 @@ def is_archive(source: Source) -> bool:
     return bool(members) and all(member.suffix in _READERS for member in members)
 
 
+def is_zipped_file(source: Source) -> bool:
+    return is_archive(source) and len(_members(open_zip(source))) == 1
+
+
 def archive_tables(source: Source) -> list[Table]:
     archive, receipt = open_zip(source), source.receipt
     found = []

@@ -11,7 +11,7 @@ from absalab.data.jsonl import KEYS
 from absalab.data.mapping import Mapping, name_key
 from absalab.data.receipt import quoted
 from absalab.data.spans import join_tokens
-from absalab.data.table import Row
+from absalab.data.table import Row, parsed, plain, text_of
 from absalab.data.words import Span
 from absalab.errors import AbsaError
 
@@ -133,6 +133,16 @@ def is_tokens(record: Row) -> bool:
         return False
     tokens, tags, _ = _token_lists(record)
     return len(tokens) == len(tags) or any(map(TAG.fullmatch, tags))  # a review's topics are "tags" too
+
+
+def text_in(row: Row, column: str) -> str:
+    """A cell that spells a list is tokens if its name or the tags beside it say so, and else a review."""
+    cell = plain(row.get(column))
+    tokens = parsed(cell)
+    if tokens is cell:
+        return text_of(cell)
+    are_tokens = name_key(column) == "tokens" or is_tokens({name: parsed(plain(row[name])) for name in row})
+    return text_of(tokens if are_tokens else cell)
 
 
 def with_token_codes(records: Iterable[Row], mapping: Mapping) -> Mapping:

@@ -93,7 +93,9 @@ class RowReader:
         extra = {name: cell for name, cell in row.items() if name not in {*taken, *self.guess.texts}}
         if self.mapping.more_texts:
             extra.setdefault("column", column)
-        draft = Draft(line, text_of(row[column]), id=text_of(row.get(self.columns.get("id", ""))).strip())
+        draft = Draft(
+            line, records.text_in(row, column), id=text_of(row.get(self.columns.get("id", ""))).strip()
+        )
         draft.fields["extra"] = extra
         record = {name: cell for name, cell in self._record(row).items() if name != column} if shape else row
         if shape == _OURS:
