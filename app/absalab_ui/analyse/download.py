@@ -1,11 +1,8 @@
 """A file's download, with the model's predictions or with the user's labels."""
 
-from collections.abc import Callable, Sequence
-
 import streamlit as st
 
 from absalab.data.corpora import Corpus
-from absalab.data.example import Example
 from absalab.data.results import TABLE_FORMATS, Per, Results
 from absalab.data.writers import WRITERS, write_bytes
 from absalab.runs.run import Run
@@ -16,15 +13,7 @@ from absalab_ui.markup import literal
 _PREDICTIONS, _LABELS = "the model's predictions", "my labels"
 
 
-def show_download(corpus: Corpus, examples: Sequence[Example], predicted: Sequence[Example]) -> None:
-    _offer(corpus, lambda: list(predicted))
-
-
 def offer_download(corpus: Corpus, run: Run, extractor: Run | None) -> None:
-    _offer(corpus, lambda: analysed_texts(corpus, run, extractor))
-
-
-def _offer(corpus: Corpus, predicted: Callable[[], list[Example]]) -> None:
     with st.container(horizontal=True, vertical_alignment="bottom"):
         content = kept.selectbox("With", (_PREDICTIONS, _LABELS), "download content", width=240)
         hint = "With a row for each review, the download lines up with your own sheet."
@@ -41,7 +30,7 @@ def _offer(corpus: Corpus, predicted: Callable[[], list[Example]]) -> None:
         # The file's rows are its old labels, so they give way to the corrected ones.
         written, notes = write_bytes(corpus.with_given_ids(), format)
     else:
-        labelled = corpus.for_scoring() if content == _LABELS else predicted()
+        labelled = corpus.for_scoring() if content == _LABELS else analysed_texts(corpus, run, extractor)
         reviews, rows = read_rows(corpus)
         with st.spinner("Writing…"):
             written, notes = Results(reviews, rows_with(rows, labelled), per).as_bytes(format)

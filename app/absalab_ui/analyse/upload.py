@@ -186,8 +186,7 @@ def _show_receipts(upload: str, content: bytes, name: str, mapping: Mapping) -> 
 
 def _store(content: bytes, name: str, mapping: Mapping) -> None:
     try:
-        st.session_state.file = store_dataset(content, name, mapping)
-        state.choose(file=st.session_state.file)
+        state.choose(file=store_dataset(content, name, mapping))
     except AbsaError as error:
         st.session_state["upload refused"] = str(error)
     else:

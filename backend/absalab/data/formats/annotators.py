@@ -151,7 +151,8 @@ def _from_controls(
     """doccano's JSON Lines, and Label Studio's JSON-MIN and CSV."""
     annotation = Annotation()
     marked: list[list[Span]] = []  # by control
-    spans, choices = {}, {}
+    spans: dict[str, Span] = {}  # by id
+    choices = {}
     for items in controls.values():
         if not any(map(_is_region, items)) or any(isinstance(item, str) for item in items):
             continue

@@ -80,15 +80,19 @@ def _fields(line: str) -> list[str]:
     dividers = [match.end() for match in re.finditer(r"(?<!#)#{4,}+(?!=)", line)]
     if not dividers:
         raise AbsaError("The line has no ####.")
-    fields, stop = [], len(line)
+    fields: list[str] = []
+    stop = len(line)
     for end in reversed(dividers):
-        if fields and not all(
-            TAG.fullmatch(item.rpartition("=")[2]) and "=" in item for item in line[end:stop].split()
-        ):
+        if fields and not all(map(_is_tagged_word, line[end:stop].split())):
             break
         fields.append(line[end:stop].strip())
         stop = end - 4
     return [line[:stop].strip(), *reversed(fields)]
+
+
+def _is_tagged_word(item: str) -> bool:
+    word, _, tag = item.rpartition("=")
+    return bool(word and TAG.fullmatch(tag))
 
 
 def _span(tokens: list[Span], listed: str) -> Span:

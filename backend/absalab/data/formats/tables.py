@@ -8,7 +8,7 @@ from itertools import takewhile, zip_longest
 from typing import Any, NamedTuple
 
 from absalab.data.columns import find_texts
-from absalab.data.formats.grids import Grid, csv_rows
+from absalab.data.formats.grids import Grid, GridRow, csv_rows
 from absalab.data.formats.headers import Head, find_header, find_single_header, has_values, head_of, roles_in
 from absalab.data.formats.workbooks import Sheet, read_sheets
 from absalab.data.mapping import ALL_SHEETS, Mapping
@@ -174,9 +174,9 @@ def _without_gaps(grid: Grid) -> Grid:
     return lambda: (row for row in grid() if row[1])
 
 
-def _one_column(grid: Grid, layout: _Layout) -> Iterator[tuple[int, list[Any]]]:
+def _one_column(grid: Grid, layout: _Layout) -> Iterator[GridRow]:
     """A comma belongs to the text, quoted or not. An empty line is an empty text, unless no row follows."""
-    gaps = []
+    gaps: list[GridRow] = []
     for line, cells in grid():
         if cells:
             yield from gaps
