@@ -34,6 +34,20 @@ def test_a_starter_is_whole_and_says_how_it_was_made(run):
     assert records.read_histograms(run, records.recorded_tasks(run)[0]).step.max() == run.info.steps
 
 
+@pytest.mark.parametrize(
+    ("text", "opinions"),
+    [
+        ("The pasta was wonderful, but the waiter ignored us all evening.", {"pasta": 3, "waiter": 8}),
+        ("The bread was delicious and the coffee was awful.", {"bread": 3, "coffee": 8}),
+    ],
+)
+def test_the_multi_task_starters_attention_moves_to_each_aspects_own_opinion(text, opinions):
+    run = absalab.load("asa-mtl")
+    for aspect, word in opinions.items():
+        weights = run.inspect(text, aspect)["views"][0]["weights"]
+        assert weights.index(max(weights)) == word
+
+
 def test_the_starters_stay_under_60_mb():
     assert sum(file.stat().st_size for file in STARTERS.rglob("*")) < 60e6
 
