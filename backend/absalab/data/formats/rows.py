@@ -45,6 +45,8 @@ class RowReader:
         record = self._record(row)
         if self.mapping.more_texts:
             return None
+        if not (self.table.annotator or _may_hold_lists(record)):
+            return None
         if records.is_nested(record) and "annotation_id" not in record:
             return _OURS
         if records.is_tokens(record):
@@ -176,6 +178,13 @@ class RowReader:
             draft.fields["extra"][self.columns["sentiment"]] = cells["sentiment"]
         draft.partial = self.table.joins_rows and bool(draft.aspects or draft.categories)
         draft.fields["exhaustive"] = self.table.marks_all_terms and bool(draft.aspects)
+
+
+def _may_hold_lists(record: Row) -> bool:
+    """A quick test that most flat rows fail. A tree, and doccano's labels in CSV, are lists in a string."""
+    if "tree" in record or "annotation_id" in record:
+        return True
+    return any(isinstance(cell, list | dict) or "#" in str(cell) for cell in record.values())
 
 
 def _is_header(row: Row) -> bool:
