@@ -6,49 +6,52 @@ The rows marked "less first" are paired differences from the first run.
 
 import sys
 from collections.abc import Sequence
+from dataclasses import replace
 
 import numpy as np
 import pandas as pd
 
+from absalab.analysis import graph_pointing as pointing
 from absalab.analysis import graph_statistics as statistics
 from absalab.analysis.bootstrap import mean_interval
 from absalab.analysis.graph_statistics import Case
 from absalab.data.corpora import open_corpus
 from absalab.data.example import POLARITIES
-from absalab.inference.graphs import all_graphs, graphs_of
+from absalab.inference.graphs import all_graphs, cut_strongest_edges
 from absalab.inference.predictor import Predictor
 from absalab.runs.store import open_run
-from absalab.tasks.polarity import term_target
-from absalab.views.graphs import EdgeEdit, Intervention
+from absalab.views.graphs import Intervention
 
 PAIRED = ("accuracy %", "attention's distance")
 
 
 def measure(predictor: Predictor, cases: Sequence[Case]) -> dict[str, pd.Series]:
     """Each measure's values, indexed by case."""
-    said = np.array([case.graphs.probabilities for case in cases])
+    said = answers(cases)
     gold = np.array([POLARITIES.index(str(case.aspect.polarity)) for case in cases])
-    found = {
-        "accuracy %": pd.Series(100.0 * (said.argmax(1) == gold)),
-        "attention's distance": statistics.attention_by_distance(cases)["mean"],
-        "even attention's distance": statistics.attention_by_distance(cases, even=True)["mean"],
+    cuts = cut_strongest_edges(predictor, cases)
+    shares = {
+        "accuracy": pd.Series(said == gold),
+        **{f"hit: {name}": hit for name, hit in pointing.hits(cases).items()},
+        "changed by cutting the strongest edge": cuts.changed,
+        "left with no edge by that cut": cuts.emptied,
+        "changed, of those left with an edge": cuts.changed[~cuts.emptied],
+        **{name: values.dropna() for name, values in statistics.shapes(cases).items()},
     }
-    found |= {f"{name} %": 100 * values.dropna() for name, values in statistics.shapes(cases).items()}
     for graph, paths in statistics.opinion_paths(cases).set_index("case").groupby("graph"):
-        found |= {f"within {edges}: {graph} %": 100.0 * (paths.length <= edges) for edges in (1, 2)}
-    changed = np.array([intervened(predictor, case) for case in cases])
-    for column, name in enumerate(("lambda 0", "lambda 1", "aspect cut from the tree")):
-        found[f"label changes: {name} %"] = pd.Series(100.0 * (changed[:, column] != said.argmax(1)))
-    return found
+        shares[f"within two edges: {graph}"] = paths.length <= 2
+    if cases[0].graphs.latent and not cases[0].graphs.votes:
+        examples = [replace(case.example, aspects=(case.aspect,)) for case in cases]
+        without_latent = all_graphs(predictor, examples, Intervention(mix=0.0))
+        shares["changed at lambda 0"] = pd.Series(answers(without_latent) != said)
+    return {
+        **{f"{name} %": 100.0 * values for name, values in shares.items()},
+        "attention's distance": statistics.attention_by_distance(cases)["mean"],
+    }
 
 
-def intervened(predictor: Predictor, case: Case) -> list[int]:
-    example, aspect, graphs = case
-    others = [word for word in range(len(graphs.dependency.words)) if word not in graphs.aspect]
-    cuts = tuple(EdgeEdit(False, word, other, False) for word in graphs.aspect for other in others)
-    changes = [Intervention(mix=0.0), Intervention(mix=1.0), Intervention(cuts)]
-    after = graphs_of(predictor, example, term_target(example, aspect), changes)
-    return [int(one.probabilities.argmax()) for one in after]
+def answers(cases: Sequence[Case]) -> np.ndarray:
+    return np.array([case.graphs.probabilities.argmax() for case in cases])
 
 
 def main(data: str, *runs: str) -> None:

@@ -2,46 +2,54 @@
 
 import streamlit as st
 
-from absalab.views.graphs import DependencyGraph
-from absalab_ui import controls
-from absalab_ui.graphs import editor, own_parse, side_by_side, whole_set
-from absalab_ui.markup import marked
-from absalab_ui.state import IN_URL
+from absalab.runs.run import Run
+from absalab.runs.store import list_runs
+from absalab.views.graphs import DependencyGraph, KumaEdges, LatentGraph
+from absalab_ui import controls, kept
+from absalab_ui.graphs import sentence, whole_set
+from absalab_ui.graphs.sentence import KINDS, ONE_ASPECT, TWO_ASPECTS
+
+TEST_SET, NO_RUN = "Test set", "(none)"
+has_graphs = controls.offers(DependencyGraph)
+
+
+def pick_rival(run: Run) -> list[Run]:
+    """Opens on the paper's own model."""
+    others = {other.name: other for other in list_runs() if has_graphs(other)}
+    papers = [
+        name for name, other in others.items() if other.is_starter and controls.offers(KumaEdges)(other)
+    ]
+    opening = next((name for name in papers if name != run.name), NO_RUN)
+    name = kept.selectbox(
+        "Beside it", [NO_RUN, *others], "graph_rival", opening, why_not=controls.why_not_run
+    )
+    return [others[name]] if name in others and name != run.name else []
+
 
 st.title("Graphs")
 lede = st.empty()
-left, middle, right = st.columns([3, 1.2, 1.1], vertical_alignment="bottom")
-sections = ("One aspect", "Two aspects", "Kinds of graph", "Test set")
-section = left.segmented_control(
-    "Show", sections, default=sections[0], required=True, key="graph_view", **IN_URL
-)
-with middle:
-    run = controls.run_picker(
-        "Run", "graph_run", controls.offers(DependencyGraph), lambda run: len(run.info.views)
-    )
-if section == "Test set":
-    lede.markdown("Is the latent graph sparse, is it like the tree, and does it lead to the opinion words?")
-    whole_set.show(run)
-    st.stop()
-
-lede.markdown(
-    "The parser's tree is above the words, and the graph that the model induced for the aspect is below."
-    + " Click an edge, cut it, and watch the prediction." * (section == "One aspect")
-)
-with right.popover("Your own parse", width="stretch"):
-    example = own_parse.uploaded_sentence()
-left, right = st.columns([3, 2.3])
+left, right = st.columns([1, 1], vertical_alignment="bottom")
 with left:
-    if example:
-        st.html(marked(example.text, [], aside="With your own parse. Remove the file to type again."))
-    example = example or controls.sentence_box()
-with right:
-    focus = controls.aspect_picker(example)
-controls.show_cautions(run, example)
+    section = kept.segmented_control("Show", (ONE_ASPECT, TWO_ASPECTS, KINDS, TEST_SET), "graph_view")
+with right, st.container(horizontal=True):
+    if section == KINDS:
+        runs = sentence.pick_kinds()
+    else:
+        run = controls.run_picker(
+            "Run", "graph_run", has_graphs, lambda run: run.info.settings.get("teaching", 0)
+        )
+        runs = [run] if section == TWO_ASPECTS else [run, *pick_rival(run)]
 
-if section == "One aspect":
-    editor.show(run, example, focus)
-elif section == "Two aspects":
-    side_by_side.aspects(run, example, focus)
+is_induced = any(map(controls.offers(LatentGraph), runs))
+if section == TEST_SET:
+    lede.markdown("Do an aspect's edges lead to its opinion words, and does the answer depend on them?")
+    sentence.forget_changes()
+    whole_set.show(runs)
 else:
-    side_by_side.kinds(example, focus)
+    graphs = (
+        "A latent graph is one that the model draws for each aspect."
+        if is_induced
+        else "The tree is the parser's."
+    )
+    lede.markdown(f"{graphs} Click an edge, cut it, and see whether the answer moves.")
+    sentence.show(section, runs)

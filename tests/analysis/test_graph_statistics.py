@@ -1,5 +1,6 @@
 from dataclasses import replace
 from io import BytesIO
+from itertools import combinations
 
 import networkx as nx
 import numpy as np
@@ -8,9 +9,10 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 import tiny
+from absalab.analysis import graph_pointing as pointing
 from absalab.analysis import graph_statistics as statistics
 from absalab.analysis.graphml import to_graphml
-from absalab.analysis.graphs import count_edges, dependency_edges, edited, hops, strongest, threshold_for
+from absalab.analysis.graphs import count_edges, dependency_edges, edited, hops, strongest
 from absalab.views.base import WordWeights
 from absalab.views.graphs import DependencyGraph, EdgeEdit, Graphs, LatentGraph
 
@@ -49,8 +51,8 @@ def test_thinning_and_paths_agree_with_networkx(seed, words, edges):
     random = np.random.default_rng(seed)
     weights = random.random((words, words))
     kept = strongest(weights, edges, random)
-    above = nx.from_numpy_array(weights > threshold_for(weights, edges))
-    assert {(a, b) for a, b in above.edges if a != b} == set(nx.from_numpy_array(kept).edges)
+    ranked = sorted(combinations(range(words), 2), key=lambda pair: -max(weights[pair], weights[pair[::-1]]))
+    assert set(ranked[:edges]) == set(nx.from_numpy_array(kept).edges)
     assert count_edges(kept) == min(edges, words * (words - 1) // 2)
     start = range(min(2, words))
     lengths = nx.multi_source_dijkstra_path_length(nx.from_numpy_array(kept), set(start))
@@ -92,7 +94,20 @@ def test_paths_to_opinions():
 
 def test_aspects_are_compared_within_a_sentence_only():
     cases = [case(), case(latent=np.eye(4)), case("[Tea] was very cold")]
-    assert statistics.aspect_changes(cases) == pytest.approx([(1 + 0.2 + 0.1 + 0) / 4])
+    assert statistics.aspect_changes(cases) == pytest.approx([1])
+    assert statistics.moved_weight(case().graphs, case(latent=np.full((4, 4), 0.25)).graphs) == pytest.approx(
+        0.5
+    )
+
+
+def test_the_strongest_edge_passes_over_the_aspect_and_punctuation():
+    itself_first = np.array([[0.5, 0.2, 0.3, 0], *np.eye(4)[1:]])
+    cases = [case(), case(latent=itself_first), case("[Soup] was cold!"), case(latent=np.eye(4))]
+    assert [pointing.strongest_word(one) for one in cases] == [3, 2, 1, None]
+    hits = pointing.hits(cases)
+    assert hits[pointing.STRONGEST].to_dict() == {0: True, 1: False, 3: False}  # "!" is no opinion word
+    assert hits["Nearest content word"].all()
+    assert pointing.cutting(cases[0].graphs, 3) == (EdgeEdit(True, 0, 3, False),)
 
 
 def test_graphml_reads_back_with_the_users_words():

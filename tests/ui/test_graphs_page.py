@@ -14,11 +14,11 @@ from absalab.paths import BUNDLE
 from absalab.views.graphs import EdgeEdit
 from absalab_ui.graphs import figures
 from absalab_ui.graphs.drawings import DRAWINGS
-from absalab_ui.graphs.edges import ADDED, BOTH, CUT, LATENT, TREE, Scene
+from absalab_ui.graphs.edges import ADDED, CUT, FAINT, LATENT, TREE, Scene
 from browser import click_mark, keyed, settle, visit
 
 CHAIN = np.eye(4) + np.eye(4, k=1) + np.eye(4, k=-1)
-WEIGHTS = np.array([[0, 0.6, 0.1, 0.3], [0, 1, 0, 0], [0, 0, 1, 0], [0, 0, 0, 1]])
+WEIGHTS = np.array([[0, 0.6, 0.1, 0.3], [0, 1, 0, 0], [0, 0, 0.9, 0.1], [0, 0, 0, 1]])
 WORDS = "Great food but the service was dreadful"
 HEADS = (2, 0, 2, 5, 6, 2, 6)
 
@@ -43,23 +43,35 @@ def said(page):
     return " ".join(element.value for element in (*page.markdown, *page.caption, *page.info))
 
 
+def press(page, label):
+    return next(button for button in page.button if button.label == label).click().run()
+
+
 def test_edges_are_told_apart():
-    scene = Scene(
-        "abcd", CHAIN, WEIGHTS, 0.2, edits=[EdgeEdit(False, 2, 3, False), EdgeEdit(True, 1, 3, True)]
-    )
+    without_2_3 = CHAIN * (np.add.outer(range(4), range(4)) != 5)
+    edits = [EdgeEdit(False, 2, 3, False), EdgeEdit(True, 0, 2, True), EdgeEdit(True, 1, 3, True)]
+    scene = Scene("abcd", without_2_3, WEIGHTS, range(1), edits=edits)
     assert {(edge.latent, edge.pair): edge.look for edge in scene.edges()} == {
-        (False, (0, 1)): BOTH,
+        (False, (0, 1)): TREE,
         (False, (1, 2)): TREE,
         (False, (2, 3)): CUT,
-        (True, (0, 1)): BOTH,
+        (True, (0, 1)): LATENT,
+        (True, (0, 2)): ADDED,
         (True, (0, 3)): LATENT,
-        (True, (1, 3)): ADDED,
-    }
+        (True, (2, 3)): FAINT,
+    }  # the model did not take the edge from 1 to 3
+
+
+@pytest.mark.parametrize("drawing", ["Arcs", "Layout"])
+def test_a_full_graph_is_drawn_in_full_with_a_row_for_each_word(drawing):
+    figure = DRAWINGS[drawing](Scene(["word"] * 30, None, np.full((30, 30), 1 / 30), range(1)))
+    assert sum(np.isnan(trace.x).sum() for trace in figure.data if trace.mode == "lines") == 30 * 29 // 2
+    assert np.diff(sorted(label.y for label in figure.layout.annotations)).min() >= 20
 
 
 @pytest.mark.parametrize("drawing", DRAWINGS.values())
-def test_every_edge_can_be_clicked_and_words_stay_text(drawing):
-    scene = Scene(["<i>", "$", "a", "a"], CHAIN, WEIGHTS, 0.2, range(1), chosen=(0, 1))
+def test_the_aspects_edges_and_the_tree_can_be_clicked_and_words_stay_text(drawing):
+    scene = Scene(["<i>", "$", "a", "a"], CHAIN, WEIGHTS, range(1), chosen=(0, 1))
     figure = drawing(scene)
     clickable = {tuple(pair) for trace in figure.data for pair in trace.customdata or ()}
     assert clickable >= {(0, 1), (1, 2), (2, 3), (0, 3)}
@@ -72,30 +84,57 @@ def test_the_hardkuma_bars_add_up_to_1():
     assert table.probability.tolist() == pytest.approx([1 / 12, *[1 / 24] * 20, 1 / 12])
 
 
-def test_an_edit_or_another_lambda_changes_the_prediction_until_reset(app):
-    page = app(text=WORDS, aspect="19:26", edits="cut-tree-4-5.cut-tree-0-9999")
+def test_it_opens_on_our_taught_graph_beside_the_papers(app):
+    opening = said(app())
+    assert re.search(
+        r"(?s)routed.-gcn.-taught\*\* :gray\[\(ours.*kuma.-gcn\*\* :gray\[\(from the paper", opening
+    )
+    assert "“pasta” gives “wonderful”" in opening
+
+
+def test_an_edit_or_another_lambda_changes_the_prediction_until_undone(app):
+    page = app(text=WORDS, aspect="19:26", graph_run="kuma-gcn", edits="cut-tree-4-5.cut-tree-0-9999")
     assert "→" in said(page)
-    next(button for button in page.button if button.label == "Reset").click().run()
-    assert "→" not in said(page)
+    assert "→" not in said(press(page, "Undo all changes"))
     next(slider for slider in page.select_slider if "λ" in slider.label).set_value(1.0).run()
-    before, after = re.search(r"As trained: (.*?%) → \*\*(.*?%)", said(page)).groups()
+    before, after = re.search(r"service: \*\*(.*?)\*\* → \*\*(.*?)\*\*", said(page)).groups()
     assert before != after
+
+
+@pytest.mark.parametrize(
+    "change",
+    [
+        lambda page: page.selectbox("graph_run").select("routed-gcn"),
+        lambda page: page.button_group[1].set_value(range(4, 5)),
+        lambda page: page.text_area("text").input(WORDS + " too"),
+    ],
+    ids=["run", "aspect", "sentence"],
+)
+def test_a_cut_belongs_to_one_run_aspect_and_sentence(app, change):
+    page = press(app(text=WORDS), "Cut from latent graph")
+    assert said(page).count("→") == 1
+    assert "→" not in said(change(page).run())
+    assert "edits" not in page.query_params
 
 
 @pytest.mark.parametrize(
     ("query", "remark"),
     [
-        ({"text": "Soup", "drawing": "Layout"}, "One word has no edge"),
+        ({"text": "Soup", "aspect": "0:4", "drawing": "Layout"}, "One word has no edge"),
         ({"text": "Cold soup", "aspect": "0:9", "drawing": "Matrix"}, "Here that is all of them"),
-        ({"text": "Nice soup. Rude staff!", "graph_view": "Two aspects"}, "weight, **"),
+        ({"text": "Nice soup. Rude staff!", "graph_view": "Two aspects"}, "goes to other words"),
         ({"text": "very " * 499 + "good", "aspect": "2495:2499"}, "words 401 to 500 of 500"),
-        ({"text": "Soup", "graph_view": "Kinds of graph"}, "sparse"),
-        ({"graph_run": "dep-gcn"}, "As trained"),
-        ({"graph_view": "Test set", "graph_rival": "dep-gcn"}, "Opinions within two edges"),
+        ({"text": "Soup", "aspect": "0:4", "graph_view": "Kinds of graph"}, "sparse"),
+        ({"graph_run": "dep-gcn", "graph_rival": "(none)"}, "The tree is the parser's"),
+        ({"graph_view": "Test set", "graph_rival": "dep-gcn"}, "so its tree is cut"),
     ],
 )
 def test_every_section_answers_also_on_awkward_text(app, query, remark):
     assert remark in said(app(**query))
+
+
+def test_nothing_is_judged_until_there_is_an_aspect(app):
+    assert "%" not in said(app(text="I will be back"))
 
 
 def test_the_page_passes_on_why_there_is_no_parser(app, monkeypatch):
@@ -103,9 +142,29 @@ def test_the_page_passes_on_why_there_is_no_parser(app, monkeypatch):
         raise AbsaError("The parser is missing.")
 
     monkeypatch.setattr(parsing, "_run_parser", missing)
-    assert [error.message for error in app(text="Never parsed before").exception] == [
+    assert [error.message for error in app(text="Never parsed before", aspect="0:5").exception] == [
         "The parser is missing."
     ]
+
+
+@pytest.mark.slow
+@pytest.mark.browser
+def test_a_cut_is_answered_in_view_and_a_drawn_sentence_survives_a_reload(page, site):
+    page.set_viewport_size({"width": 1280, "height": 800})
+    visit(page, f"{site}/graphs")
+    click_mark(page, keyed(page, "graphs").locator(".scatterlayer .point").first)
+    page.get_by_role("button", name="Cut from tree").first.click()
+    expect(keyed(page, "outcome")).to_contain_text("→")
+    expect(keyed(page, "outcome")).to_be_in_viewport(ratio=1)
+
+    visit(page, f"{site}/graphs?graph_view=Test+set&graph_rival=(none)")
+    click_mark(page, keyed(page, "hits").locator(".barlayer .point").first)
+    sentence = keyed(page, "sentences behind").locator(".sentence").first.inner_text()
+    page.get_by_role("button", name="Draw").first.click()
+    expect(keyed(page, "text").locator("textarea")).to_have_value(sentence)
+    settle(page)
+    page.reload()
+    expect(keyed(page, "text").locator("textarea")).to_have_value(sentence)
 
 
 @pytest.mark.browser
@@ -115,7 +174,7 @@ def test_a_clicked_edge_of_ones_own_parse_shows_its_distribution_and_can_be_cut(
         for n, word, head in zip(range(1, 8), WORDS.split(), HEADS, strict=True)
     ]
     conllu = "\n".join([*rows, "", "# text = Bad tea", *rows[:2]]).encode()
-    visit(page, f"{site}/graphs?{urlencode({'text': ' '})}")
+    visit(page, f"{site}/graphs?{urlencode({'graph_run': 'kuma-gcn'})}")
     page.get_by_role("button", name="Your own parse").click()
     page.locator("input[type=file]").set_input_files(
         {"name": "own.conllu", "mimeType": "text/plain", "buffer": conllu}
@@ -124,11 +183,11 @@ def test_a_clicked_edge_of_ones_own_parse_shows_its_distribution_and_can_be_cut(
     page.keyboard.press("Escape")
     settle(page)
 
-    click_mark(page, keyed(page, "graphs").locator(".scatterlayer .point").first)
+    click_mark(page, keyed(page, "parsed_graphs").locator(".scatterlayer .point").first)
     first, second = re.search(r"edge=(\d)-(\d)", page.url).groups()
-    expect(keyed(page, "hardkuma")).to_contain_text("exactly 0")
     page.get_by_role("button", name="Cut from tree").click()
-    expect(keyed(page, "outcome")).to_contain_text("→")
+    expect(keyed(page, "parsed_outcome")).to_contain_text("→")
     settle(page)
-    expect(keyed(page, "graphs").locator(".legend")).to_contain_text("cut")
     assert f"edits=cut-tree-{first}-{second}" in page.url
+    page.get_by_text("The chosen edge's distribution").click()
+    expect(keyed(page, "parsed_hardkuma")).to_contain_text("exactly 0")

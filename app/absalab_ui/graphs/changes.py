@@ -1,50 +1,57 @@
-"""The user's chosen edge and edits. The URL holds them, and another sentence clears them."""
+"""The edge that the user has chosen in one drawing, and their edits to it. The address holds both."""
 
 import re
 from collections.abc import Sequence
+from dataclasses import dataclass
 
-import streamlit as st
-
-from absalab.data.example import Example
 from absalab.views.graphs import EdgeEdit
+from absalab_ui import state
 from absalab_ui.graphs.edges import Pair
-from absalab_ui.state import recall, remember
+
+_NAMES = ("edge", "edits", "lambda")
 
 
-def keep_only_for(example: Example, words: range) -> None:
-    scope = (example.key, example.heads, words)
-    if st.session_state.get("edits of", scope) != scope:
-        remember("edge", None)
-        remember("edits", None)
-    st.session_state["edits of"] = scope
-    for key in ("edge", "edits"):  # back into the URL, after a visit to another page
-        remember(key, recall(key))
+@dataclass(frozen=True)
+class Changes:
+    prefix: str  # of the names in the address, which tells a page's drawings apart
+    made_on: object  # the run, the sentence and the aspect: the changes end with any of them
+    words: int
 
-
-def chosen_pair(words: int) -> Pair | None:
-    match = re.fullmatch(r"(\d{1,4})-(\d{1,4})", recall("edge"))
-    return (int(match[1]), int(match[2])) if match and int(match[1]) < int(match[2]) < words else None
-
-
-def choose(pair: Sequence[int]) -> None:
-    if pair[0] != pair[1]:
-        remember("edge", f"{min(pair[:2])}-{max(pair[:2])}")
-
-
-def edits(words: int) -> tuple[EdgeEdit, ...]:
-    """They are written as `cut-tree-1-2.add-latent-1-3`."""
-    return tuple(
-        EdgeEdit(graph == "latent", int(first), int(second), verb == "add")
-        for verb, graph, first, second in re.findall(
-            r"(cut|add)-(tree|latent)-(\d{1,4})-(\d{1,4})", recall("edits")
+    def chosen_pair(self) -> Pair | None:
+        match = re.fullmatch(r"(\d{1,4})-(\d{1,4})", state.recall(f"{self.prefix}edge", self.made_on))
+        return (
+            (int(match[1]), int(match[2])) if match and int(match[1]) < int(match[2]) < self.words else None
         )
-        if int(first) < int(second) < words
-    )
+
+    def choose(self, pair: Sequence[int]) -> None:
+        if pair[0] != pair[1]:
+            state.remember(f"{self.prefix}edge", f"{min(pair[:2])}-{max(pair[:2])}")
+
+    def edits(self) -> tuple[EdgeEdit, ...]:
+        """They are written as `cut-tree-1-2.add-latent-1-3`."""
+        written = state.recall(f"{self.prefix}edits", self.made_on)
+        found = re.findall(r"(cut|add)-(tree|latent)-(\d{1,4})-(\d{1,4})", written)
+        return tuple(
+            EdgeEdit(graph == "latent", int(first), int(second), verb == "add")
+            for verb, graph, first, second in found
+            if int(first) < int(second) < self.words
+        )
+
+    def store(self, edits: Sequence[EdgeEdit]) -> None:
+        written = [
+            f"{'add' if present else 'cut'}-{'latent' if latent else 'tree'}-{first}-{second}"
+            for latent, first, second, present in edits
+        ]
+        state.remember(f"{self.prefix}edits", ".".join(written))
+
+    @property
+    def mix_key(self) -> str:
+        return f"{self.prefix}lambda"
+
+    def reset(self) -> None:
+        state.forget(f"{self.prefix}edits", self.mix_key)
 
 
-def store(made: Sequence[EdgeEdit]) -> None:
-    written = [
-        f"{'add' if present else 'cut'}-{'latent' if latent else 'tree'}-{first}-{second}"
-        for latent, first, second, present in made
-    ]
-    remember("edits", ".".join(written))
+def forget(prefix: str) -> None:
+    """For a drawing that is off screen: after a reload, its changes would fall on the next one shown."""
+    state.forget(*(prefix + name for name in _NAMES))

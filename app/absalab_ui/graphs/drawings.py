@@ -1,5 +1,9 @@
-"""Three drawings of a scene. Every edge has a mark that can be clicked; its `customdata` is its two words."""
+"""Three drawings of a scene. A mark's `customdata` is the two words of its edge.
 
+Each word has a row of its own, so that no two labels meet, on a phone or in a narrow column.
+"""
+
+from collections import defaultdict
 from collections.abc import Callable, Sequence
 from typing import Any
 
@@ -8,52 +12,54 @@ import numpy as np
 import plotly.graph_objects as go
 
 from absalab_ui import palette
-from absalab_ui.graphs.edges import LATENT, LOOKS, Edge, Scene
+from absalab_ui.graphs.edges import LOOKS, Edge, Scene
 from absalab_ui.markup import for_chart
 from absalab_ui.renderers.words import SHADES
 
-FULL_WIDTH = 960  # pixels that a figure has on a laptop's screen
-_LETTER = 8  # pixels
-_LONGEST_LABEL = 15
-_CROWD = 24  # latent edges, past which they would hide the words
+_ROW, _LETTER, _HALF_WIDTH = 21, 7.5, 160  # pixels; the last is half of a phone's chart
+_LONGEST_LABEL = 14
 _HIDDEN = {"visible": False, "fixedrange": True}
-_UNFADED = {"unselected": {"marker": {"opacity": 1}}}
+_NO_MARGIN = {"t": 0, "b": 0, "l": 0, "r": 0}
 Path = Callable[[Edge], np.ndarray]  # an odd number of points, [points, 2]; the mark goes on the middle one
 
 
-def arcs(scene: Scene, room: int = FULL_WIDTH) -> go.Figure:
-    """The tree above the words and the latent graph below. The vertical axis is in pixels."""
-    letters = np.array([min(len(form), _LONGEST_LABEL) for form in scene.forms])
-    upright = _LETTER * (letters + 2).sum() > room
-    widths = np.ones(len(letters)) if upright else letters + 2
-    x = (widths.cumsum() - widths / 2) / widths.sum()
-    band = 8 + (_LETTER * letters.max() / 2 if upright else 8)
-    reach = min(90 + 2 * len(x), 170)
-    edges = scene.edges()
-    widest = {
-        side: max((np.ptp(x[list(e.pair)]) for e in edges if e.latent == side), default=1) for side in (0, 1)
-    }
+def arcs(scene: Scene) -> go.Figure:
+    """The words from top to bottom, with the tree to their left and the latent graph to their right."""
+    words = range(len(scene.forms))
+    band = 8 + _LETTER * max(len(_caption(scene, word)) for word in words) / 2
+    reach = _HALF_WIDTH - band - 12
+    turn = np.linspace(0, np.pi, 17)
 
     def path(edge: Edge) -> np.ndarray:
-        left, right = x[list(edge.pair)]
-        turn = np.linspace(0, np.pi, 21)
-        y = band + reach * ((right - left) / widest[edge.latent]) ** 0.65 * np.sin(turn)
-        return np.column_stack([left + (right - left) * (1 - np.cos(turn)) / 2, -y if edge.latent else y])
+        first, second = edge.pair
+        x = band + reach * ((second - first) / len(words)) ** 0.6 * np.sin(turn)
+        y = first + (second - first) * (1 - np.cos(turn)) / 2
+        return np.column_stack([x if edge.latent else -x, _ROW * y])
 
-    figure = _edges(scene, edges, path)
-    size = min(15, max(8, 0.9 * room / len(x)))
-    labels = [_label(scene, word, x[word], 0, size) | {"textangle": -90 * upright} for word in range(len(x))]
-    top, bottom = (band + 12 + reach * (graph is not None) for graph in (scene.tree, scene.latent))
-    return figure.update_layout(
-        annotations=labels,
-        xaxis={**_HIDDEN, "range": [0, 1]},
-        yaxis={**_HIDDEN, "range": [-bottom, top]},
-        height=int(top + bottom + 50),
+    sides = [
+        (scene.tree, "parser's tree", palette.RIVAL, -1),
+        (scene.latent, "latent graph", palette.ACCENT, 1),
+    ]
+    titles = [
+        {
+            "x": side * 105,
+            "y": -_ROW,
+            "text": title,
+            "showarrow": False,
+            "font": {"color": colour, "size": 13},
+        }
+        for graph, title, colour, side in sides
+        if graph is not None
+    ]
+    return _edges(scene, path).update_layout(
+        annotations=[*(_label(scene, word, 0, _ROW * word) for word in words), *titles],
+        xaxis={**_HIDDEN, "range": [-_HALF_WIDTH, _HALF_WIDTH], "scaleanchor": "y"},
+        **_rows(len(words), above=1.6),
     )
 
 
-def layout(scene: Scene, room: int = FULL_WIDTH) -> go.Figure:
-    """Placed by the tree and by word order alone, so that words stay put as the threshold moves."""
+def layout(scene: Scene) -> go.Figure:
+    """Placed by the tree and by word order alone, so that words stay put as the latent graph changes."""
     network = nx.path_graph(len(scene.forms))
     nx.set_edge_attributes(network, 2.5, "weight")
     if scene.tree is not None:
@@ -61,122 +67,128 @@ def layout(scene: Scene, room: int = FULL_WIDTH) -> go.Figure:
     place = nx.kamada_kawai_layout(network)
     points = np.array([place[word] for word in network])
     points -= points.mean(0)
-    points = points @ np.linalg.svd(points)[2].T  # the long side runs across the page
+    along, across = (points @ np.linalg.svd(points)[2].T).T  # the long side runs down the page
+    points = np.column_stack([90 * across / (np.abs(across).max() + 1e-3), _ROW * along.argsort().argsort()])
 
     def path(edge: Edge) -> np.ndarray:
         first, second = points[list(edge.pair)]
-        along = np.linspace(0, 1, 11)[:, None]
-        bow = 0.4 * edge.latent * along * (1 - along) * (second - first)[::-1] * (1, -1)
-        return first + along * (second - first) + bow
+        share = np.linspace(0, 1, 11)[:, None]
+        bow = 0.4 * edge.latent * share * (1 - share) * (second - first)[::-1] * (1, -1)
+        return first + share * (second - first) + bow
 
-    figure = _edges(scene, scene.edges(), path)
-    figure.add_scatter(
-        x=points[:, 0], y=points[:, 1], mode="markers", marker={"color": palette.MUTED, "size": 7},
-        hoverinfo="skip", showlegend=False, **_UNFADED,
-    )  # fmt: skip
+    figure = _edges(scene, path)
+    dots = {"color": palette.MUTED, "size": 6}
+    figure.add_scatter(x=points[:, 0], y=points[:, 1], mode="markers", marker=dots, hoverinfo="skip")
+    labels = [
+        _label(scene, word, x, y) | {"xanchor": "left", "xshift": 4} for word, (x, y) in enumerate(points)
+    ]
     return figure.update_layout(
-        annotations=[_label(scene, word, x, y, 14) | {"yshift": 14} for word, (x, y) in enumerate(points)],
-        xaxis=_HIDDEN,
-        yaxis=_HIDDEN,
-        height=min(300 + 8 * len(points), 760),
+        annotations=labels, xaxis={**_HIDDEN, "range": [-110, 210]}, **_rows(len(points), above=0.6)
     )
 
 
-def matrix(scene: Scene, room: int = FULL_WIDTH) -> go.Figure:
+def matrix(scene: Scene) -> go.Figure:
     """Each row's word reads from the columns' words. Shades are the latent weights, if there are any."""
     weights: Any = scene.tree if scene.latent is None else scene.latent
     words = range(len(weights))
-    cell = max(min(30, (room - 160) // len(words)), 7)
+    cell = min(_ROW, max(200 // len(words), 4))
+    figure = go.Figure().add_heatmap(z=weights, zmin=0, colorscale=SHADES, hoverinfo="skip", showscale=False)
     rows, columns = (index.ravel() for index in np.indices(weights.shape))
     names = [for_chart(form) for form in scene.forms]
-    figure = go.Figure().add_scatter(
-        x=columns, y=rows, mode="markers", showlegend=False,
-        marker={
-            "symbol": "square", "size": cell - 1, "color": weights.ravel(), "colorscale": SHADES, "cmin": 0,
-            "colorbar": {"thickness": 10, "title": "weight"},
-        },
-        customdata=np.column_stack([rows, columns]).tolist(),
+    unseen = {"symbol": "square", "size": cell, "color": "rgba(0,0,0,0)"}
+    figure.add_scatter(  # a heatmap takes no clicks
+        x=columns, y=rows, mode="markers", marker=unseen,
+        customdata=np.column_stack([rows, columns]).tolist(), hoverinfo="text",
         hovertext=[f"{names[r]} reads {names[c]}: {weights[r, c]:.3f}" for r in words for c in words],
-        hoverinfo="text", **_UNFADED,
     )  # fmt: skip
-    edges = scene.edges()
+    edges = [edge for edge in scene.edges() if not edge.latent or edge.pair in _edited_pairs(scene)]
     for name, look in LOOKS.items():
         if pairs := [edge.pair for edge in edges if edge.look == name]:
             first, second = zip(*pairs, strict=True)
+            marker = {"symbol": look.symbol, "size": max(cell * 0.45, 4), "color": look.colour}
             figure.add_scatter(
-                x=first + second, y=second + first, mode="markers", name=name, hoverinfo="skip", **_UNFADED,
-                marker={"symbol": look.symbol, "size": cell * 0.42, "color": look.colour, "line_width": 1},
-            )  # fmt: skip
+                x=first + second, y=second + first, mode="markers", marker=marker, hoverinfo="skip"
+            )
     if scene.chosen:
-        _ring(figure, scene.chosen, scene.chosen[::-1], cell)
-    axis = {
-        "tickvals": list(words), "ticktext": [_text(scene, word) for word in words], "showgrid": False,
-        "tickfont_size": min(13, cell), "zeroline": False, "constrain": "domain", "fixedrange": True,
-    }  # fmt: skip
+        _ring(figure, scene.chosen, scene.chosen[::-1], max(cell, 10))
+    axis = {"showgrid": False, "zeroline": False, "fixedrange": True, "tickfont_size": 12}
+    every = -(-len(words) // 15)  # columns are too narrow for each to have a label
+    numbers = {"tickvals": list(words[::every]), "ticktext": [str(word + 1) for word in words[::every]]}
+    labels = {"tickvals": list(words), "ticktext": [f"{_text(scene, word)} {word + 1}" for word in words]}
     return figure.update_layout(
-        xaxis={**axis, "range": [-0.5, len(words) - 0.5], "tickangle": -90},
-        yaxis={**axis, "range": [len(words) - 0.5, -0.5], "scaleanchor": "x"},
-        height=cell * len(words) + 140,
-    )
+        xaxis={**axis, **numbers, "range": [-0.5, len(words) - 0.5], "side": "top", "tickangle": 0},
+        yaxis={**axis, **labels, "range": [len(words) - 0.5, -0.5]},
+        height=_ROW * len(words) + 30, margin=_NO_MARGIN, showlegend=False, hovermode="closest",
+    )  # fmt: skip
 
 
 DRAWINGS = {"Arcs": arcs, "Layout": layout, "Matrix": matrix}
 
 
-def _edges(scene: Scene, edges: Sequence[Edge], path: Path) -> go.Figure:
-    figure, marks = go.Figure(), []
+def _rows(count: int, above: float) -> dict[str, Any]:
+    """A vertical axis in pixels, which runs downwards."""
+    top, bottom = -above * _ROW, (count - 0.4) * _ROW
+    return {"yaxis": {**_HIDDEN, "range": [bottom, top]}, "height": int(bottom - top), "margin": _NO_MARGIN}
+
+
+def _edited_pairs(scene: Scene) -> list[tuple[int, int]]:
+    return [(edit.first, edit.second) for edit in scene.edits]
+
+
+def _edges(scene: Scene, path: Path) -> go.Figure:
+    figure, edges = go.Figure(), scene.edges()
+    by_line = defaultdict(list)
+    for edge in sorted(edges, key=lambda edge: list(LOOKS).index(edge.look)):
+        by_line[edge.look, edge.width].append(path(edge))
+    for (name, width), paths in by_line.items():
+        gapped = np.pad(np.array(paths, np.float32), ((0, 0), (0, 1), (0, 0)), constant_values=np.nan)
+        x, y = gapped.reshape(-1, 2).T
+        line = {"color": LOOKS[name].colour, "dash": LOOKS[name].dash, "width": width}
+        figure.add_scatter(x=x, y=y, mode="lines", line=line, name=name, hoverinfo="skip")
     for name, look in LOOKS.items():
-        if not (own := [edge for edge in edges if edge.look == name]):
+        marked = [edge for edge in edges if edge.look == name and look.symbol]
+        if not marked:
             continue
-        paths = np.array([path(edge) for edge in own])  # [edges, points, 2]
-        x, y = np.pad(paths, ((0, 0), (0, 1), (0, 0)), constant_values=np.nan).reshape(-1, 2).T
-        faint = name == LATENT and len(own) > _CROWD
-        line = {
-            "color": palette.translucent(look.colour, 0.45 if faint else 1),
-            "dash": look.dash,
-            "width": look.width,
-        }
-        figure.add_scatter(x=x, y=y, mode="lines", line=line, name=name, legendgroup=name, hoverinfo="skip")
-        x, y = paths[:, paths.shape[1] // 2].T
-        mark = go.Scatter(
-            x=x, y=y, mode="markers", legendgroup=name, showlegend=False, **_UNFADED,
-            marker={"color": look.colour, "symbol": look.symbol, "size": 6 if faint else 9},
-            customdata=[list(edge.pair) for edge in own],
-            hovertext=[_hover(scene, edge) for edge in own], hoverinfo="text",
+        middles = np.array([points[len(points) // 2] for points in map(path, marked)])
+        figure.add_scatter(
+            x=middles[:, 0], y=middles[:, 1], mode="markers", name=name, hoverinfo="text",
+            marker={"color": look.colour, "symbol": look.symbol, "size": [7 + edge.width for edge in marked]},
+            customdata=[list(edge.pair) for edge in marked],
+            hovertext=[_hover(scene, edge) for edge in marked],
         )  # fmt: skip
-        marks.append(mark)
-    figure.add_traces(marks)
-    for edge in edges:
-        if edge.pair == scene.chosen:
-            x, y = (points := path(edge))[len(points) // 2]
-            _ring(figure, [x], [y], 22)
-    return figure.update_layout(showlegend=True, hovermode="closest")
+        for edge, (x, y) in zip(marked, middles, strict=True):
+            if edge.pair == scene.chosen:
+                _ring(figure, [x], [y], 22)
+    return figure.update_layout(showlegend=False, hovermode="closest")
 
 
 def _ring(figure: go.Figure, x: Sequence[float], y: Sequence[float], size: int) -> None:
     ring = {"symbol": "circle-open", "size": size, "color": palette.MUTED, "line_width": 2}
-    figure.add_scatter(x=x, y=y, mode="markers", marker=ring, hoverinfo="skip", showlegend=False, **_UNFADED)
+    figure.add_scatter(x=x, y=y, mode="markers", marker=ring, hoverinfo="skip")
 
 
 def _hover(scene: Scene, edge: Edge) -> str:
     words = " – ".join(for_chart(scene.forms[word]) for word in edge.pair)
     graph = "latent graph" if edge.latent else "tree"
-    return f"{words}<br>{edge.look}; weight {edge.strength:.3f} in the {graph}"
+    return f"{words}<br>weight {edge.strength:.3f} in the {graph}"
+
+
+def _caption(scene: Scene, word: int) -> str:
+    """The word and, if the aspect reads it, the sign of its vote; two signs if a negation changes it."""
+    form = scene.forms[word]
+    form = form if len(form) <= _LONGEST_LABEL else form[: _LONGEST_LABEL - 1] + "…"
+    signs = [palette.sign(polarity) for polarity in dict.fromkeys(scene.vote_of(word) or ())]
+    return f"{form} {' → '.join(signs)}".rstrip()
 
 
 def _text(scene: Scene, word: int) -> str:
-    form = scene.forms[word]
-    text = for_chart(form if len(form) <= _LONGEST_LABEL else form[: _LONGEST_LABEL - 1] + "…")
+    text = for_chart(_caption(scene, word))
     return f"<b>{text}</b>" if word in scene.aspect else text
 
 
-def _label(scene: Scene, word: int, x: float, y: float, size: float) -> dict[str, Any]:
-    shade = palette.translucent(palette.MUTED, 0.3 * (word in scene.aspect))
-    return {
-        "x": x,
-        "y": y,
-        "text": _text(scene, word),
-        "showarrow": False,
-        "font_size": size,
-        "bgcolor": shade,
-    }
+def _label(scene: Scene, word: int, x: float, y: float) -> dict[str, Any]:
+    vote = scene.vote_of(word)
+    colour = palette.colour(vote[1]) if vote else palette.MUTED
+    shade = palette.translucent(colour, 0.3 if vote or word in scene.aspect else 0)
+    label = {"text": _text(scene, word), "font_size": 14, "bgcolor": shade, "borderpad": 0}
+    return {"x": x, "y": y, "showarrow": False, **label}

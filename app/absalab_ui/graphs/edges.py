@@ -1,4 +1,4 @@
-"""Which edges are drawn, and how each kind looks."""
+"""What is drawn of an aspect's graphs, and how each kind of edge looks."""
 
 from collections.abc import Sequence
 from dataclasses import dataclass
@@ -7,27 +7,30 @@ from typing import NamedTuple
 import numpy as np
 import pandas as pd
 
-from absalab.analysis.graphs import strengths
-from absalab.views.graphs import EdgeEdit
+from absalab.analysis.graphs import read_by, strengths
+from absalab.data.example import POLARITIES
+from absalab.views.graphs import EdgeEdit, WordVotes
 from absalab_ui import palette
 
 Pair = tuple[int, int]  # two words, the earlier first
+_MOST_BOLD = 24
+_LEAST_BOLD = 0.02  # of the aspect's weight
+_LEAST_VOTER = 0.1
 
 
 class Look(NamedTuple):
     colour: str
     dash: str
-    width: float
-    symbol: str
+    symbol: str | None  # of the mark that takes a click
 
 
-BOTH, TREE, LATENT, ADDED, CUT = "in both", "tree only", "latent only", "added", "cut"
+FAINT, TREE, LATENT, ADDED, CUT = "other latent", "tree", "latent", "added", "cut"
 LOOKS = {
-    BOTH: Look(palette.FIFTH, "solid", 3.5, "diamond"),
-    TREE: Look(palette.RIVAL, "dash", 1.6, "square"),
-    LATENT: Look(palette.ACCENT, "solid", 1.4, "circle"),
-    ADDED: Look(palette.MUTED, "solid", 3.5, "cross"),
-    CUT: Look(palette.MUTED, "dot", 1.4, "x"),
+    FAINT: Look(palette.translucent(palette.ACCENT, 0.22), "solid", None),
+    TREE: Look(palette.RIVAL, "5px,2px", "square"),
+    LATENT: Look(palette.ACCENT, "solid", "circle"),
+    ADDED: Look(palette.MUTED, "solid", "cross"),
+    CUT: Look(palette.MUTED, "dot", "x"),
 }
 
 
@@ -37,6 +40,11 @@ class Edge(NamedTuple):
     strength: float
     look: str
 
+    @property
+    def width(self) -> float:
+        """In pixels, and whole ones, so that many edges share a trace."""
+        return 1 + round(5 * self.strength) if self.look in (LATENT, ADDED) else 1.0 if self.latent else 1.5
+
 
 @dataclass(frozen=True)
 class Scene:
@@ -45,30 +53,33 @@ class Scene:
     forms: Sequence[str]
     tree: np.ndarray | None
     latent: np.ndarray | None
-    threshold: float = 0.0
     aspect: range = range(0)
+    votes: WordVotes | None = None
     edits: Sequence[EdgeEdit] = ()
     chosen: Pair | None = None
 
     def edges(self) -> list[Edge]:
-        """The tree's edges, the latent ones above the threshold, and those that the user has changed."""
+        """Every edge that is not 0, and those that the user has cut."""
         graphs = {False: self.tree, True: self.latent}
         strength = {latent: strengths(weights) for latent, weights in graphs.items() if weights is not None}
-        pairs = {
-            latent: {(a, b) for a, b in np.argwhere(np.triu(own > self.threshold * latent)).tolist()}
-            for latent, own in strength.items()
-        }
+        bold = self._bold()
         looks = {
-            (latent, pair): BOTH if pair in pairs.get(not latent, ()) else LATENT if latent else TREE
-            for latent, own in pairs.items()
-            for pair in sorted(own)
+            (latent, pair): (LATENT if pair in bold else FAINT) if latent else TREE
+            for latent, weights in strength.items()
+            for pair in _pairs(weights > 0)
         }
-        for edit in self.edits:
-            if edit.latent in strength:
-                looks[edit.latent, (edit.first, edit.second)] = ADDED if edit.present else CUT
+        for latent, first, second, present in self.edits:
+            if latent in strength and present == bool(strength[latent][first, second]):
+                looks[latent, (first, second)] = ADDED if present else CUT
         return [
             Edge(pair, latent, float(strength[latent][pair]), look) for (latent, pair), look in looks.items()
         ]
+
+    def vote_of(self, word: int) -> tuple[str, str] | None:
+        """For a word that the aspect reads: the polarity of its own vote, and of the one that it sends."""
+        if not self.votes or self.latent is None or read_by(self.latent, self.aspect)[word] < _LEAST_VOTER:
+            return None
+        return POLARITIES[self.votes.alone[word].argmax()], POLARITIES[self.votes.sent[word].argmax()]
 
     def table(self) -> pd.DataFrame:
         rows = [
@@ -77,3 +88,18 @@ class Scene:
         ]
         columns = ["first", "second", "first word", "second word", "graph", "weight", "drawn as"]
         return pd.DataFrame(rows, columns=columns)
+
+    def _bold(self) -> set[Pair]:
+        """The latent edges that carry most to the aspect, in one step or two. With none, the strongest."""
+        if self.latent is None:
+            return set()
+        reach = read_by(self.latent, self.aspect) if self.aspect else np.ones(len(self.latent))
+        reach[self.aspect] = 1
+        carried = strengths(reach[:, None] * self.latent)
+        ranked = sorted(_pairs(carried >= _LEAST_BOLD), key=lambda pair: -carried[pair])
+        chosen = [self.chosen] if self.chosen else []
+        return {*ranked[: min(_MOST_BOLD, len(self.latent) - 1)], *chosen}
+
+
+def _pairs(linked: np.ndarray) -> list[Pair]:
+    return [(first, second) for first, second in np.argwhere(np.triu(linked, 1)).tolist()]

@@ -8,7 +8,7 @@ import plotly.graph_objects as go
 
 from absalab.analysis.hardkuma import cdf, masses
 from absalab.data.example import POLARITIES, Example
-from absalab.views.graphs import LatentGraph
+from absalab.views.graphs import LatentGraph, WordVotes
 from absalab_ui import palette
 from absalab_ui.renderers.base import word_axis
 from absalab_ui.renderers.words import word_table
@@ -72,9 +72,25 @@ def by_lambda(mixes: Sequence[float], probabilities: np.ndarray, chosen: float) 
 
 def gates(view: LatentGraph, example: Example) -> Drawn:
     blocks = {f"block {number}": gate for number, gate in enumerate(view.gates, start=1)}
-    figure = go.Figure()
+    figure = _word_rows(example, view.words)
     for (name, gate), pattern in zip(blocks.items(), palette.PATTERNS, strict=False):
         marker = {"color": palette.ACCENT, "pattern_shape": pattern}
-        figure.add_bar(x=list(view.words), y=gate, name=name, marker=marker, hovertemplate="%{x}: %{y:.3f}")
-    figure.update_layout(xaxis=word_axis(example, view.words), yaxis_range=[0, 1], height=220)
+        figure.add_bar(y=list(view.words), x=gate, name=name, marker=marker, orientation="h")
     return figure, word_table(example, view.words).assign(**blocks)
+
+
+def votes(view: WordVotes, example: Example) -> Drawn:
+    figure, table = _word_rows(example, view.words), word_table(example, view.words)
+    for name, alone, sent in zip(POLARITIES, view.alone.T, view.sent.T, strict=True):
+        marker = {"color": palette.colour(name), "pattern_shape": palette.pattern(name)}
+        figure.add_bar(y=list(view.words), x=sent, name=name, marker=marker, orientation="h")
+        table[f"{name} alone"], table[f"{name} as sent"] = alone, sent
+    return figure.update_layout(barmode="stack"), table
+
+
+def _word_rows(example: Example, words: range) -> go.Figure:
+    return go.Figure().update_layout(
+        xaxis={"range": [0, 1], "tickformat": ".0%"},
+        yaxis={**word_axis(example, words), "autorange": "reversed"},
+        height=90 + 21 * len(words),
+    )

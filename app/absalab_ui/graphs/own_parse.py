@@ -5,12 +5,14 @@ import streamlit as st
 from absalab.data.example import Example
 from absalab.data.readers import read_bytes
 from absalab.errors import AbsaError
+from absalab_ui import mistakes
 from absalab_ui.markup import literal
 
 _MOST_NOTES = 5
 _MOST_SENTENCES = 500
 
 
+@mistakes.in_place()
 def uploaded_sentence() -> Example | None:
     if not (file := st.file_uploader("A CoNLL-U file", max_upload_size=5, key="own parse")):
         return None

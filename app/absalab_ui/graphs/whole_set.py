@@ -1,6 +1,6 @@
 """A run's graphs and attention, measured over a whole test set. Every mark leads back to its sentences."""
 
-from collections.abc import Callable, Iterable, Sequence
+from collections.abc import Iterable, Sequence
 from typing import Any, NamedTuple
 
 import numpy as np
@@ -8,23 +8,28 @@ import pandas as pd
 import streamlit as st
 
 from absalab import classroom
+from absalab.analysis import graph_pointing as pointing
 from absalab.analysis import graph_statistics as statistics
+from absalab.analysis.bootstrap import mean_interval
 from absalab.analysis.graph_statistics import ELSEWHERE, LATENT, RANDOM, TREE
 from absalab.data.example import Aspect, Example
 from absalab.errors import AbsaError
 from absalab.runs.run import Run
-from absalab.views.graphs import DependencyGraph
-from absalab_ui import caches, charts, controls, palette
+from absalab_ui import caches, charts, controls, in_view, measuring, mistakes, palette, state
+from absalab_ui.graphs import scenes
 from absalab_ui.graphs import whole_set_figures as figures
 from absalab_ui.graphs.figures import Drawn
 from absalab_ui.markup import Mark, aspect_mark, literal, marked
 from absalab_ui.visitors import in_turn
 
 _MOST_TEXTS = classroom.MOST_TEXTS if classroom.is_on() else 2000
+_MARK, _SENTENCES = "graph_mark", "sentences behind"
 
 
 class _Measures(NamedTuple):
     aspects: list[tuple[Example, Aspect]]  # the tables' cases
+    hits: pd.DataFrame
+    cuts: pd.DataFrame
     shapes: pd.DataFrame
     changes: list[float]
     attention: pd.DataFrame
@@ -32,26 +37,43 @@ class _Measures(NamedTuple):
     paths: pd.DataFrame
 
 
-def show(run: Run) -> None:
-    left, right = st.columns(2)
-    with left:
-        corpus = controls.corpus_picker("Test set", "graph_data", prefer=["aste-v2/14res"])
-    with right:
-        rival = controls.optional_run_picker(
-            "Compare attention with", "graph_rival", controls.offers(DependencyGraph)
-        )
+class _Behind(NamedTuple):
+    """The cases that a mark stands for."""
+
+    said: str
+    cases: Iterable[int]
+
+
+Marks = dict[str, _Behind]  # by the chart's key and the mark's `customdata`
+
+
+@mistakes.in_place()
+def show(runs: Sequence[Run]) -> None:
+    """The first run in full. The second, if there is one, joins it where a chart has room."""
+    corpus = controls.corpus_picker("Test set", "graph_data", prefer=["aste-v2/14res"])
+    made_on = (corpus.name, [run.name for run in runs])
+    clicked = state.recall(_MARK, made_on)
     if not controls.is_fetched(corpus):
         return
-    runs = [run, rival] if rival and rival.name != run.name else [run]
-    measures = {one.name: _measure(one, corpus.name, caches.stamp(corpus.name)) for one in runs}
-    own = measures[run.name]
-    first = f" in its first {_MOST_TEXTS:,} texts" if len(corpus.for_scoring()) > _MOST_TEXTS else ""
-    data = f"{corpus.name}, {len(own.aspects):,} test aspects{first}"
-    st.caption(literal(f"{corpus.credit}. ".lstrip(". ") + "Click a bar or a point for its sentences."))
-    if len(own.shapes):
-        _shapes(own, charts.source(run, data=data))
-    _attention(own, {name: one.attention for name, one in measures.items()}, charts.source(*runs, data=data))
-    _paths(own, charts.source(run, data=data))
+    measures = {run.name: _measure(run, corpus.name, caches.stamp(corpus.name)) for run in runs}
+    first = measures[runs[0].name]
+    for run in runs:
+        measuring.warn_of_overlap(run, [example for example, _ in first.aspects])
+    limit = f" in its first {_MOST_TEXTS:,} texts" if len(corpus.for_scoring()) > _MOST_TEXTS else ""
+    data = f"{corpus.name}, {len(first.aspects):,} test aspects{limit}"
+    of_all, of_first = charts.source(*runs, data=data), charts.source(runs[0], data=data)
+    left, right = in_view.beside(_SENTENCES, (3, 2))
+    with left:
+        marks = _hits(measures, of_all) | _cuts(runs, measures, of_all)
+        marks |= _shapes(first, of_first) if len(first.shapes) else {}
+        marks |= _attention(runs, measures, of_all) | _paths(first, of_first)
+        if corpus.credit:
+            st.caption(literal(f"{corpus.credit}."))
+    with right:
+        if clicked in marks:
+            _sentences(marks[clicked], first, (made_on, clicked))
+        else:
+            st.caption("Click a bar or a point, and its sentences appear here.")
 
 
 @st.cache_resource(
@@ -63,12 +85,15 @@ def show(run: Run) -> None:
 @in_turn()
 def _measure(run: Run, data: str, stamp: object) -> _Measures:
     predictor = caches.predictor(run)
-    from absalab.inference.graphs import all_graphs
+    from absalab.inference.graphs import all_graphs, cut_strongest_edges
 
-    if not (cases := all_graphs(predictor, caches.corpus(data).for_scoring()[:_MOST_TEXTS])):
+    cases = all_graphs(predictor, caches.corpus(data).for_scoring()[:_MOST_TEXTS])
+    if not cases:
         raise AbsaError(f"{data} marks no aspect terms. Choose another test set.")
     return _Measures(
         [(case.example, case.aspect) for case in cases],
+        pointing.hits(cases),
+        cut_strongest_edges(predictor, cases),
         statistics.shapes(cases),
         statistics.aspect_changes(cases),
         statistics.attention_by_distance(cases),
@@ -77,89 +102,141 @@ def _measure(run: Run, data: str, stamp: object) -> _Measures:
     )
 
 
-def _shapes(own: _Measures, source: str) -> None:
-    table, mean = own.shapes, own.shapes.mean()
+def _hits(by_run: dict[str, _Measures], source: str) -> Marks:
+    st.subheader("Does the strongest edge end at the opinion?")
+    first = next(iter(by_run.values()))
+    if first.hits.empty:
+        st.info("This set marks no opinion words. The aste-v2 sets and the sample do.")
+        return {}
+    hits = {name: measures.hits[pointing.STRONGEST] for name, measures in by_run.items()}
+    hits |= {name: first.hits[name] for name in pointing.BASELINES}
+    note = "Punctuation does not count, and ties fall by lot. The hatched bars use no model."
+    _bars(hits, first, "hits", "aspects whose opinion is hit", f"{note} {source}")
+    return {
+        f"hits:{name}": _Behind(f"{name} misses the opinion", hit.index[~hit]) for name, hit in hits.items()
+    }
 
-    def behind(column: str, tenth: int) -> pd.Index:
-        tenths = figures.in_tenths(table[column])
-        return tenths.index[tenths == tenth]
 
+def _cuts(runs: Sequence[Run], by_run: dict[str, _Measures], source: str) -> Marks:
+    st.subheader("Does cutting that edge change the answer?")
+    changed = {name: measures.cuts.changed for name, measures in by_run.items()}
+    notes = [
+        f"In {run.name} the cut leaves {by_run[run.name].cuts.emptied.mean():.0%} of the aspects "
+        "with no edge, and those are neutral."
+        for run in filter(scenes.is_ours, runs)
+    ]
+    notes += [
+        f"{name} has no latent graph, so its tree is cut." for name, m in by_run.items() if m.shapes.empty
+    ]
+    _bars(changed, by_run[runs[0].name], "cuts", "answers that change", " ".join([*notes, source]))
+    return {
+        f"cuts:{name}": _Behind(f"The cut changes the answer of {name}", is_changed.index[is_changed])
+        for name, is_changed in changed.items()
+    }
+
+
+def _bars(outcomes: dict[str, pd.Series], measures: _Measures, key: str, title: str, caption: str) -> None:
+    sentences = np.array([example.key for example, _ in measures.aspects])
+    rows = [(name, *mean_interval(values, sentences[values.index])) for name, values in outcomes.items()]
+    table = pd.DataFrame(rows, columns=["name", "value", "low", "high"])
+    figure = measuring.interval_bars(table, pointing.BASELINES, title).update_xaxes(range=[0, 1.12])
+    _clickable((figure, table), key, f"Lines are 95% intervals. {caption}")
+
+
+def _shapes(measures: _Measures, source: str) -> Marks:
+    table, mean = measures.shapes, measures.shapes.mean()
     st.subheader("Sparsity")
     st.markdown(
         f"**{mean.zeros:.0%}** of the latent weights are exactly 0, and {mean.tree_zeros:.0%} of the tree's. "
-        f"A word in effect reads {mean.spread:.0%} of its sentence; in the tree, {mean.tree_spread:.0%}."
+        f"An aspect in effect reads {mean.aspect_spread:.0%} of its sentence."
     )
-    if own.changes:
-        st.markdown(f"Between two aspects of a sentence, **{np.mean(own.changes):.0%}** of the weight moves.")
-    drawn = figures.shares(table, {LATENT: "zeros", TREE: "tree_zeros"}, "weights that are exactly 0")
-    _clickable(drawn, "sparsity", source, own, behind)
+    if measures.changes:
+        moved = np.mean(measures.changes)
+        st.markdown(
+            f"From one aspect of a sentence to the next, **{moved:.0%}** of the aspect's weight moves."
+        )
+    zeros = {LATENT: "zeros", TREE: "tree_zeros"}
+    marks = _shares(table, zeros, "sparsity", "weights that are exactly 0", source)
+    if np.isnan(mean.overlap):  # the latent graphs have no edge
+        return marks
     st.subheader("Overlap with the tree")
     st.markdown(
-        f"Of as many of the strongest latent edges as the tree has, **{mean.overlap:.0%}** are in the tree. "
-        f"A random graph would have {mean.chance_overlap:.0%}."
+        f"Of the strongest latent edges, taking no more than the tree has, **{mean.overlap:.0%}** are "
+        f"in the tree. A random graph would have {mean.chance_overlap:.0%}."
     )
-    drawn = figures.shares(table, {LATENT: "overlap", RANDOM: "chance_overlap"}, "edges that are in the tree")
-    _clickable(drawn, "overlap", source, own, behind)
+    overlap = {LATENT: "overlap", RANDOM: "chance_overlap"}
+    return marks | _shares(table, overlap, "overlap", "edges that are in the tree", source)
 
 
-def _attention(own: _Measures, by_run: dict[str, pd.DataFrame], source: str) -> None:
-    tables = by_run | {figures.EVEN: own.even_attention}
+def _shares(table: pd.DataFrame, columns: dict[str, str], key: str, title: str, source: str) -> Marks:
+    _clickable(figures.shares(table, columns, title), key, source)
+    return {
+        f"{key}:{column}:{tenth}": _Behind(
+            f"In the {graph}, {title}: {10 * tenth}% to {10 * tenth + 10}%", cases.index
+        )
+        for graph, column in columns.items()
+        for tenths in [figures.in_tenths(table[column])]
+        for tenth, cases in tenths.groupby(tenths)
+    }
+
+
+def _attention(runs: Sequence[Run], by_run: dict[str, _Measures], source: str) -> Marks:
+    tables = {name: measures.attention for name, measures in by_run.items()}
+    tables[figures.EVEN] = by_run[runs[0].name].even_attention
     st.subheader("Attention by distance from the aspect")
     means = [f"{literal(name)} **{table['mean'].mean():.2f}**" for name, table in tables.items()]
     st.markdown(f"Mean distance in words: {'; '.join(means)}.")
+    notes = [f"The attention of {run.name} is its aspect's edges." for run in filter(scenes.is_ours, runs)]
+    _clickable(figures.attention(tables), "distances", " ".join([*notes, source]))
+    return {
+        f"distances:{name}:{distance}": _Behind(
+            f"{name} has weight at distance {distance}, the most first",
+            table[distance][table[distance] > 0].sort_values(ascending=False).index,
+        )
+        for name, table in tables.items()
+        for distance in range(statistics.FARTHEST + 1)
+    }
 
-    def behind(name: str, distance: int) -> pd.Index:
-        shares = tables.get(name, own.attention)[distance]
-        return shares[shares > 0].sort_values(ascending=False).index
 
-    _clickable(figures.attention(tables), "attention by distance", source, own, behind)
-
-
-def _paths(own: _Measures, source: str) -> None:
+def _paths(measures: _Measures, source: str) -> Marks:
+    paths = measures.paths
+    if paths.empty:
+        return {}
     st.subheader("From the aspect to its opinion words")
-    if own.paths.empty:
-        st.info("This set marks no opinion words. The aste-v2 sets and the sample do.")
-        return
-    near = (own.paths.length <= 2).groupby(own.paths.graph).mean()
+    near = (paths.length <= 2).groupby(paths.graph).mean()
     said = "; ".join(f"{graph} **{near[graph]:.0%}**" for graph in (LATENT, TREE, RANDOM) if graph in near)
-    st.markdown(f"Opinions within two edges, which is as far as two blocks reach: {said}.")
-
+    st.markdown(f"Opinions within two edges: {said}.")
+    kept = "latent graph keeps its strongest edges, no more than the tree has"
+    note = (
+        f"The {kept if LATENT in near else 'tree keeps all its edges'}. The random graph has as many edges."
+    )
     if ELSEWHERE in near:
         st.markdown(f"Other words are as near in the latent graph **{near[ELSEWHERE]:.0%}** of the time.")
-
-    def behind(graph: str, length: str) -> np.ndarray:
-        return own.paths.case[
-            (own.paths.graph == graph) & (figures.length_groups(own.paths.length) == length)
-        ].unique()
-
-    note = (
-        "The latent graph keeps its strongest edges, as many as the tree has; the random graph has as many."
-    )
-    _clickable(figures.paths(own.paths), "opinion paths", f"{note} {source}", own, behind)
+    _clickable(figures.paths(paths), "paths", f"{note} {source}")
+    groups = paths.groupby([paths.graph, figures.length_groups(paths.length)], observed=True)
+    return {
+        f"paths:{graph}:{length}": _Behind(f"Edges in the path ({graph}): {length}", rows.case.unique())
+        for (graph, length), rows in groups
+    }
 
 
-def _clickable(
-    drawn: Drawn, key: str, source: str, own: _Measures, behind: Callable[..., Iterable[int]]
-) -> None:
+def _clickable(drawn: Drawn, key: str, caption: str) -> None:
     def choose(mark: list[Any]) -> None:
-        st.session_state["graph mark"] = (key, source, mark)
+        state.remember(_MARK, ":".join(map(str, [key, *mark])))
 
-    charts.show(*drawn, key, source, choose)
-    clicked_in, clicked_source, mark = st.session_state.get("graph mark", (None, None, ()))
-    if (clicked_in, clicked_source) == (key, source):
-        _sentences([own.aspects[case] for case in behind(*mark)], key)
+    charts.show(*drawn, key, caption, choose, _SENTENCES)
 
 
-def _sentences(aspects: Sequence[tuple[Example, Aspect]], key: str) -> None:
-    with st.container(border=True, key="sentences behind"):
-        st.caption(f"{len(aspects):,} aspects are behind that mark.")
-        for number, (example, aspect) in enumerate(controls.one_page_of(aspects, key, 5)):
-            left, right = st.columns([6, 1], vertical_alignment="center")
+def _sentences(behind: _Behind, measures: _Measures, made_on: object) -> None:
+    aspects = [measures.aspects[case] for case in behind.cases]
+    st.markdown(literal(f"{behind.said}. Aspects: {len(aspects):,}."))
+    for number, (example, aspect) in enumerate(controls.one_page_of(aspects, "graph_page", 4, on=made_on)):
+        with st.container(border=True, gap="xsmall"):
             opinions = [Mark(*span, palette.MUTED) for span in aspect.opinions]
-            left.html(marked(example.text, [aspect_mark(aspect), *opinions]))
-            right.button("Draw", key=f"draw {number}", on_click=_open, args=[example, aspect])
+            st.html(marked(example.text, [aspect_mark(aspect), *opinions]))
+            st.button("Draw", key=f"draw {number}", on_click=_open, args=[example, aspect])
 
 
 def _open(example: Example, aspect: Aspect) -> None:
     controls.share(example.text, example.span_of(example.words_in(aspect.span)))
-    st.session_state["graph_view"] = "One aspect"
+    state.forget("graph_view")

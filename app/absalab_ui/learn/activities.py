@@ -17,6 +17,7 @@ from absalab_ui import caches, charts, controls, kept, state
 from absalab_ui.attention.questions import explain
 from absalab_ui.gradients import overview
 from absalab_ui.gradients.recording import WINDOW, Recording
+from absalab_ui.graphs.cards import show_card
 from absalab_ui.layers.sections import show_probe
 from absalab_ui.learn.lessons import Try
 from absalab_ui.markup import literal, shaded, with_aspects
@@ -120,4 +121,7 @@ _WITHOUT_TEXT: dict[str, Callable[[list[Run], str], None]] = {
     "playground": lambda runs, key: show_playground(key),
     "probe": show_probe,
 }
-_FOR_EACH_RUN: dict[str, Callable[[Run, Example, Target, str], None]] = {"explanations": _show_explanations}
+_FOR_EACH_RUN: dict[str, Callable[[Run, Example, Target, str], None]] = {
+    "explanations": _show_explanations,
+    "edges": show_card,
+}

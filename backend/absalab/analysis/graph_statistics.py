@@ -1,6 +1,6 @@
 """What a graph model's graphs and attention look like over a whole test set.
 
-A latent graph is dense, so where it is set against the tree it keeps as many edges as the tree has.
+A latent graph may be dense, so where it is set against the tree it keeps no more edges than the tree has.
 """
 
 from collections.abc import Iterator, Sequence
@@ -10,7 +10,7 @@ from typing import Any, NamedTuple
 import numpy as np
 import pandas as pd
 
-from absalab.analysis.graphs import aspect_distances, count_edges, hops, strengths, strongest
+from absalab.analysis.graphs import aspect_distances, count_edges, hops, read_by, strengths, strongest
 from absalab.data.example import Aspect, Example
 from absalab.views.graphs import Graphs
 
@@ -39,8 +39,7 @@ def shapes(cases: Sequence[Case], seed: int = 0) -> pd.DataFrame:
                 "zeros": np.mean(latent[others] == 0),
                 "tree_zeros": 1 - tree[others].mean(),
                 "spread": _spread(latent),
-                "aspect_spread": _spread(latent[graphs.aspect]),
-                "row_differences": moved_weight(latent, latent.mean(0)),
+                "aspect_spread": _spread(read_by(latent, graphs.aspect)[None]),
                 "tree_spread": _spread(graphs.dependency.weights),
                 "overlap": tree[kept].mean() if kept.any() else np.nan,
                 "chance_overlap": tree[by_lot].mean() if kept.any() else np.nan,
@@ -48,19 +47,22 @@ def shapes(cases: Sequence[Case], seed: int = 0) -> pd.DataFrame:
     return pd.DataFrame.from_dict(rows, orient="index")
 
 
-def moved_weight(first: np.ndarray, second: np.ndarray) -> float:
-    """The share of a word's weight that goes elsewhere in the second graph, as a mean over the words."""
-    return float(np.abs(first - second).sum(1).mean() / 2)
+def moved_weight(first: Graphs, second: Graphs) -> float | None:
+    """The share of an aspect's weight that another gives to other words, if both read the same passage."""
+    if not (first.latent and second.latent and first.latent.words == second.latent.words):
+        return None
+    moved = read_by(first.latent.weights, first.aspect) - read_by(second.latent.weights, second.aspect)
+    return float(np.abs(moved).sum() / 2)
 
 
 def aspect_changes(cases: Sequence[Case]) -> list[float]:
-    """`moved_weight` between the latent graphs of each two neighbouring aspects of a sentence."""
-    return [
-        moved_weight(first.weights, second.weights)
-        for _, own in groupby(cases, key=lambda case: case.example.key)
-        for first, second in pairwise(case.graphs.latent for case in own)
-        if first and second and first.words == second.words
+    """`moved_weight` between each two neighbouring aspects of a sentence."""
+    moved = [
+        moved_weight(first.graphs, second.graphs)
+        for _, of_sentence in groupby(cases, key=lambda case: case.example.key)
+        for first, second in pairwise(of_sentence)
     ]
+    return [share for share in moved if share is not None]
 
 
 def attention_by_distance(cases: Sequence[Case], even: bool = False) -> pd.DataFrame:
@@ -71,7 +73,7 @@ def attention_by_distance(cases: Sequence[Case], even: bool = False) -> pd.DataF
     rows = []
     for _, _, graphs in cases:
         weights = graphs.attention.weights
-        weights = np.full(len(weights), 1 / len(weights)) if even else weights
+        weights = np.full(len(weights), 1 / len(weights)) if even else weights / (weights.sum() or 1)
         distances = aspect_distances(len(weights), graphs.aspect)
         rows.append([*np.bincount(distances.clip(max=FARTHEST), weights, FARTHEST + 1), distances @ weights])
     return pd.DataFrame(rows, columns=[*range(FARTHEST + 1), "mean"])

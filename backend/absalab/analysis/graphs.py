@@ -41,6 +41,13 @@ def edited(weights: np.ndarray, edits: Iterable[EdgeEdit]) -> np.ndarray:
     return changed
 
 
+def read_by(weights: np.ndarray, aspect: range) -> np.ndarray:
+    """`[words]`: the share of the aspect's weight that each word gets, over one edge."""
+    totals = weights[aspect].sum(0)
+    shares: np.ndarray = totals / max(totals.sum(), 1)
+    return shares
+
+
 def strengths(weights: np.ndarray) -> np.ndarray:
     """Undirected and without self-loops: each pair of words gets the larger of its two weights."""
     return np.maximum(weights, weights.T) * (1 - np.eye(len(weights), dtype=weights.dtype))
@@ -48,12 +55,6 @@ def strengths(weights: np.ndarray) -> np.ndarray:
 
 def count_edges(weights: np.ndarray) -> int:
     return int(np.count_nonzero(strengths(weights))) // 2
-
-
-def threshold_for(weights: np.ndarray, edges: int) -> float:
-    """The lowest strength that no more than `edges` pairs exceed."""
-    ranked = np.sort(strengths(weights)[np.triu_indices(len(weights), 1)])[::-1]
-    return float(ranked[edges]) if edges < len(ranked) else 0.0
 
 
 def strongest(weights: np.ndarray, edges: int, random: np.random.Generator) -> np.ndarray:

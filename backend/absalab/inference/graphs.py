@@ -1,8 +1,13 @@
 """A loaded run's graphs: for one aspect, with or without an intervention, and for a whole test set."""
 
 from collections.abc import Sequence
+from dataclasses import replace
 from typing import Protocol, runtime_checkable
 
+import numpy as np
+import pandas as pd
+
+from absalab.analysis.graph_pointing import cutting, strongest_word
 from absalab.analysis.graph_statistics import Case
 from absalab.data.example import Example
 from absalab.errors import AbsaError
@@ -25,16 +30,33 @@ def graphs_of(
     return _model(predictor).graphs([predictor.focused(example, focus)], changes)
 
 
-def all_graphs(predictor: Predictor, examples: Sequence[Example]) -> list[Case]:
+def all_graphs(
+    predictor: Predictor, examples: Sequence[Example], change: Intervention = AS_TRAINED
+) -> list[Case]:
     """A case for each of the examples' aspect terms, in order."""
     examples = predictor.enrich([example for example in examples if example.aspects])
     graphs = [
-        one
+        shown
         for start in range(0, len(examples), _BATCH)
-        for one in _model(predictor).graphs(examples[start : start + _BATCH], [AS_TRAINED])
+        for shown in _model(predictor).graphs(examples[start : start + _BATCH], [change])
     ]
     aspects = [(example, aspect) for example in examples for aspect in example.aspects]
-    return [Case(example, aspect, own) for (example, aspect), own in zip(aspects, graphs, strict=True)]
+    return [Case(example, aspect, shown) for (example, aspect), shown in zip(aspects, graphs, strict=True)]
+
+
+def cut_strongest_edges(predictor: Predictor, cases: Sequence[Case]) -> pd.DataFrame:
+    """A row for each case: whether its answer `changed`, and whether the aspect was left with no edge."""
+    after = []
+    for start in range(0, len(cases), _BATCH):
+        batch = cases[start : start + _BATCH]
+        examples = [replace(case.example, aspects=(case.aspect,)) for case in batch]
+        cuts = tuple(cutting(case.graphs, strongest_word(case)) for case in batch)
+        after += _model(predictor).graphs(examples, [Intervention(edits_by_aspect=cuts)])
+    rows = [
+        (cut.probabilities.argmax() != case.graphs.probabilities.argmax(), not cut.aspect_rows().any())
+        for case, cut in zip(cases, after, strict=True)
+    ]
+    return pd.DataFrame(np.array(rows), columns=["changed", "emptied"])
 
 
 def _model(predictor: Predictor) -> _ShowsGraphs:

@@ -1,0 +1,91 @@
+"""How a card's answer is made: by votes in our model, and by gates and attention in the paper's."""
+
+import numpy as np
+import streamlit as st
+
+from absalab.analysis.graphml import to_graphml
+from absalab.views.graphs import Intervention, LatentGraph, WordVotes
+from absalab_ui import charts, kept
+from absalab_ui.graphs import figures, scenes
+from absalab_ui.graphs.cards import MIXES, Card
+from absalab_ui.markup import literal, shaded
+
+
+def show(card: Card) -> None:
+    source, graphs = charts.source(card.run), card.changed
+    if graphs.votes:
+        _votes(card, graphs.votes, source)
+    else:
+        st.markdown("**The classifier's attention**, over the whole sentence:")
+        st.html(shaded(card.example, graphs.attention.words, graphs.attention.weights.tolist()))
+        if card.trained.latent and graphs.latent:
+            _mix(card, card.trained.latent.mix, graphs.latent.mix, source)
+            _hardkuma(card, source)
+            _gates(card, graphs.latent, source)
+    st.download_button(
+        "Download as GraphML",
+        to_graphml(card.example, graphs),
+        f"{card.run.name}.graphml",
+        key=card.key("graphml"),
+        on_click="ignore",
+        icon=":material/download:",
+    )
+
+
+def _votes(card: Card, votes: WordVotes, source: str) -> None:
+    st.markdown(
+        "**How the answer is made.** Each word votes from its own vector alone. An edge from a word to a "
+        "negation swaps its positive and negative scores. The aspect adds up the votes that its edges reach."
+    )
+    with kept.expander("Every word's vote", card.key("votes")):
+        note = "A word that no edge from the aspect reaches has no part in the answer."
+        charts.show(*figures.votes(votes, card.example), card.key("votes chart"), f"{note} {source}")
+    with kept.expander("The formula", card.key("formula")):
+        st.latex(r"y = \sum_j A_{aj}\,\big((1 - n_j)\,v_j + n_j\,\bar v_j\big)")
+        weight = card.changed.attention.weights.sum()
+        st.markdown(
+            "A is the latent graph and a is the aspect. Word j's vote is v, or v̄ when swapped, and n is the "
+            f"weight of its edges to negations. Here the aspect's edges add up to {weight:.0%}; any weight "
+            "that is left votes neutral. The tree only nudges the choice of edges."
+        )
+
+
+def _mix(card: Card, trained_mix: float, mix: float, source: str) -> None:
+    mixes, changes = sorted({*MIXES, trained_mix}), card.changes
+    label = "λ, the latent graph's largest share of a message"
+    kept.select_slider(label, mixes, changes.mix_key, trained_mix, on=changes.made_on)
+    drawn = figures.prediction(card.trained.probabilities, card.changed.probabilities)
+    charts.show(*drawn, card.key("prediction"), source)
+    with (section := kept.expander("At every λ", card.key("every_lambda"))):
+        if section.open:
+            interventions = [Intervention(changes.edits(), other) for other in mixes]
+            by_mix = scenes.under(card.run, card.example, card.focus, interventions)
+            probabilities = np.array([graphs.probabilities for graphs in by_mix])
+            charts.show(*figures.by_lambda(mixes, probabilities, mix), card.key("by lambda"), source)
+
+
+def _hardkuma(card: Card, source: str) -> None:
+    kuma = card.trained.kuma
+    if not (kuma and card.pair):
+        return
+    a, b, value = (float(matrix[card.pair]) for matrix in (kuma.a, kuma.b, kuma.values))
+    first, second = (card.forms[word] for word in card.pair)
+    about = (
+        f"Training draws the edge between “{first}” and “{second}” from HardKuma(a = {a:.2f}, b = {b:.2f})."
+    )
+    with kept.expander("The chosen edge's distribution", card.key("distribution")):
+        charts.show(*figures.kuma(a, b, value), card.key("hardkuma"), f"{about} {source}")
+
+
+def _gates(card: Card, latent: LatentGraph, source: str) -> None:
+    word = card.trained.aspect[0]
+    gate = latent.gates[-1, word]
+    with kept.expander("The gates and the formula", card.key("formula")):
+        st.latex(r"H' = \mathrm{relu}\big((1 - \lambda g)\,A_{dep} H W + \lambda g\,A_{lat} H W + b\big)")
+        st.markdown(
+            f"In the last block, “{literal(card.forms[word])}” has a mean gate g = {gate:.3f}. "
+            f"With λ = {latent.mix:g} it takes {latent.mix * gate:.1%} of its message from the latent graph, "
+            f"and {1 - latent.mix * gate:.1%} from the tree."
+        )
+        drawn = figures.gates(latent, card.example)
+        charts.show(*drawn, card.key("gates"), f"Mean of the gate's channels. {source}")
