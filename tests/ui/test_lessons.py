@@ -89,8 +89,8 @@ def test_the_answer_is_told_after_the_model_has_been_seen(learn, home):
     write(home, OWN.replace('"No"]\n```\n', f'"No"]\nanswer = "Yes"\n```\nLook.\n{PROBE}'))
     app = learn("7-mine")
     for guess, outcome in [
-        ("No", "✗ **Not what you predicted:** Yes"),
-        ("Yes", "✓ **You predicted right:** Yes"),
+        ("No", "✗ **Not quite.** The answer is: Yes"),
+        ("Yes", "✓ **You were right.** The answer is: Yes"),
     ]:
         said = [one.value for one in app.radio[0].set_value(guess).run().markdown]
         assert said[1] == "Look."

@@ -19,7 +19,7 @@ _LOG_AXIS = {"type": "log", "dtick": 1}
 _HISTOGRAM_LAYOUT = {
     "barmode": "stack",
     "hovermode": "x unified",
-    "margin": {"t": 30, "b": 10, "l": 0, "r": 0},
+    "margin": {"t": 30, "b": 10, "l": 56, "r": 50},
     "legend": {"orientation": "h", "traceorder": "normal", "x": 0, "y": 1.01, "yanchor": "bottom"},
     "xaxis": _G_AXIS,
     "yaxis2": {

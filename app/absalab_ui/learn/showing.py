@@ -58,8 +58,8 @@ def _show_prose(markdown: str) -> None:
 def _outcome(ask: Ask, guess: str) -> str:
     if ask.answer is None:
         return ""
-    lead = "✓ **You predicted right:**" if guess == ask.answer else "✗ **Not what you predicted:**"
-    return f"{lead} {ask.answer}"
+    lead = "✓ **You were right.**" if guess == ask.answer else "✗ **Not quite.**"
+    return f"{lead} The answer is: {ask.answer}"
 
 
 @mistakes.in_place()
@@ -71,7 +71,12 @@ def _show_claims(names: Sequence[str]) -> None:
         st.markdown(
             f"**{name}** {literal(reports[name].says)} {sections.in_brief(reports[name])}", width=_TEXT_WIDTH
         )
-    st.page_link(page("claims"), label="See the evidence", query_params={"claim": names[0]})
+    st.page_link(
+        page("claims"),
+        label="See the evidence",
+        icon=":material/fact_check:",
+        query_params={"claim": names[0]},
+    )
 
 
 def _link_onwards(name: str) -> None:

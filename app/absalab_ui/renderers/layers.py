@@ -77,8 +77,7 @@ def branches_figure(view: Branches, example: Example) -> go.Figure:
         height=100 + 64 * max(len(names), 1.5),
         legend={
             "orientation": "h",
-            "x": 1,
-            "xanchor": "right",
+            "x": 0,
             "y": 1,
             "yanchor": "bottom",
             "traceorder": "normal",
