@@ -1,5 +1,6 @@
 from absalab.analysis.trees import flips, words_of
 from absalab.runs.store import open_run
+from absalab.tasks.nodes import polarity_masses
 from absalab.tasks.sentence import SIDES
 from absalab_ui.trees.teaching import soft_labels
 from statements import Checked
@@ -9,6 +10,7 @@ lesson = Checked(
     background=[
         "The meaning of a sentence is built",
         "Read the tree from the bottom up",
+        "no mere change of sign",
         "Labels on phrases are costly",
         "The teacher knows films",
     ],
@@ -31,7 +33,9 @@ def test_nothing_is_said_unchecked():
     "What does “not” make of them", "“Not good” is negative, but “not terrible” is only mildly positive"
 )
 @lesson.holds(
-    "a spread over five grades", "Both trees flip where was not joins", "the tallest bar is the neutral one"
+    "a spread over five grades",
+    "Both trees flip where was not joins",
+    "is firmly negative, while the tallest bar",
 )
 def test_negation_is_not_symmetric():
     for adjective, tallest in [("good", "negative"), ("terrible", "neutral")]:
@@ -40,7 +44,9 @@ def test_negation_is_not_symmetric():
         (flip,) = flips(view)
         assert [words_of(view, shown.example, node) for node in flip[1:]] == [adjective, "was not"]
         assert len(view.labels) == 5
-        assert {view.labels[view.probabilities[node].argmax()] for node in (flip.node, -1)} == {tallest}
+        assert view.labels[view.probabilities[flip.node].argmax()] == tallest
+        negative, _, positive = polarity_masses(view.probabilities[-1])
+        assert negative > 0.85 if adjective == "good" else negative < positive < 0.7
 
 
 @lesson.holds(

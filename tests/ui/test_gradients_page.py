@@ -117,6 +117,12 @@ def test_moving_m_keeps_the_same_g(gradients, bin, ranges):
     assert [bin_shown(app.select_slider(key="bins").set_value(bins).run()) for bins in (2, 30, 10)] == ranges
 
 
+def test_the_address_opens_the_map(gradients):
+    app = gradients(section="map")
+    assert "absalab study" in app.code[0].value
+    assert not app.slider
+
+
 def test_the_followed_word_ends_with_its_run(gradients):
     app = gradients(a="asc-bert")
     next(button for button in app.button if (button.key or "").startswith("word")).click().run()

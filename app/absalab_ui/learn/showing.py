@@ -6,7 +6,8 @@ import streamlit as st
 
 from absalab.errors import unknown
 from absalab_ui import kept, mistakes
-from absalab_ui.claims import sections
+from absalab_ui.claims.evidence import evidence
+from absalab_ui.claims.sections import in_brief
 from absalab_ui.controls import page
 from absalab_ui.learn.activities import show_activity
 from absalab_ui.learn.lessons import Ask, Claims, Fault, Lesson, Try, lesson_files, read_lesson
@@ -64,13 +65,11 @@ def _outcome(ask: Ask, guess: str) -> str:
 
 @mistakes.in_place()
 def _show_claims(names: Sequence[str]) -> None:
-    reports = {report.name: report for report in sections.evidence()[1]}
+    reports = {report.name: report for report in evidence()[1]}
     for name in names:
         if name not in reports:
             raise unknown("claim", name, reports)
-        st.markdown(
-            f"**{name}** {literal(reports[name].says)} {sections.in_brief(reports[name])}", width=_TEXT_WIDTH
-        )
+        st.markdown(f"**{name}** {literal(reports[name].says)} {in_brief(reports[name])}", width=_TEXT_WIDTH)
     st.page_link(
         page("claims"),
         label="See the evidence",
