@@ -17,7 +17,7 @@ lesson = Checked(
         "The next lesson is about",
         "counts as right only if",
         "each claim to improve",
-        "how one of those claims fared",
+        "how one of those claims stands",
     ],
 )
 

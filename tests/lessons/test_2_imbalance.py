@@ -27,7 +27,7 @@ lesson = Checked(
         "compare the losses",
         "simply counts the rare class",
         "one run on real words proves little",
-        "These verdicts rest on",
+        "A verdict needs several seeds",
     ],
 )
 SEVERAL = 3

@@ -12,6 +12,7 @@ lesson = Checked(
         "Attention is such a weighting",
         "Choose one aspect",
         "A model need not learn this",
+        "ask about food",
         "Two other methods ask",
         "Occlusion blanks each word",
         "fade the whole sentence in",
@@ -20,7 +21,6 @@ lesson = Checked(
         "has already taken in its neighbours",
         "The hope is that",
         "This is its third task",
-        "Several tasks also mean",
     ],
 )
 
@@ -34,12 +34,19 @@ def test_nothing_is_said_unchecked():
 
 
 @lesson.answers("If you switch from “pasta” to “waiter”", "Its peak moves to the other opinion")
-@lesson.holds("the tallest bar is on wonderful, and for waiter it is on rude")
+@lesson.holds("the tallest bar is on wonderful, and for waiter it is on ignored")
 def test_attention_follows_the_aspect():
     shown = lesson.shown("The pasta")
     for run in shown.block.runs:
         assert first_word(shown, shown.view(run, "pasta")) == "wonderful"
-        assert first_word(shown, shown.view(run, "waiter")) == "rude"
+        assert first_word(shown, shown.view(run, "waiter")) == "ignored"
+
+
+@lesson.holds("looks at great and is right, while atae-lstm looks at dreadful and is wrong")
+def test_one_model_heeds_the_wrong_opinion():
+    shown = lesson.shown("was dreadful")
+    seen = [(first_word(shown, shown.view(run)), shown.polarity(run, "food")) for run in shown.block.runs]
+    assert seen == [("great", "positive"), ("dreadful", "negative")]
 
 
 @lesson.answers("will all three methods put the same word first", "No")
@@ -64,8 +71,9 @@ def test_the_third_task_recovers_the_terms():
     assert {view.terms[index] for index in view.probabilities.argsort()[-2:]} == {"food", "service"}
 
 
-@lesson.holds("asa-mtl has {{", "which has one task")
+@lesson.holds("learnt from more data", "It has {{", "which has one task")
 def test_the_two_scores_can_be_compared():
     several, single = open_run("asa-mtl").info, open_run("atae-lstm").info
     assert len(single.tasks) == 1
+    assert set(several.data) > set(single.data)
     assert (several.metrics.keys() & single.metrics.keys()) - {"dev"}

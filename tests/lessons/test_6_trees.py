@@ -1,7 +1,8 @@
-from absalab.analysis.trees import flips, words_of
+from absalab.analysis.trees import flips, kept_count, words_of
 from absalab.runs.store import open_run
 from absalab.tasks.nodes import polarity_masses
 from absalab.tasks.sentence import SIDES
+from absalab.views.trees import PHRASE_LENGTHS
 from absalab_ui.trees.teaching import soft_labels
 from statements import Checked
 
@@ -84,6 +85,14 @@ def test_the_student_inherits_mistakes_and_knowledge():
         whole = positive_shares(text).iloc[0]
         assert whole[[TEACHER, STUDENT]].max() < 0.4
         assert whole[UNTAUGHT] > 0.6
+
+
+@lesson.holds("That is no fair race")
+def test_the_student_saw_fewer_whole_sentences():
+    student, untaught = open_run(STUDENT), open_run(UNTAUGHT)
+    lengths = student.table(PHRASE_LENGTHS)
+    assert student.info.steps == untaught.info.steps
+    assert kept_count(lengths, student.info.settings["threshold"]) > 2 * lengths.sentences.sum()
 
 
 @lesson.holds("only a few hundred sentences")

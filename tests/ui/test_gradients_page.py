@@ -11,7 +11,9 @@ import absalab
 from absalab.analysis.bootstrap import Estimate
 from absalab.analysis.weighting import Gainers, Weighting
 from absalab.data.corpora import open_corpus
+from absalab.runs.info import RunInfo
 from absalab.runs.store import open_run
+from absalab.runs.writer import RunWriter
 from absalab_ui.controls import page as script
 from absalab_ui.gradients import wording
 from browser import choose, click_mark, expect, keyed, settle, visit
@@ -121,6 +123,11 @@ def test_the_address_opens_the_map(gradients):
     app = gradients(section="map")
     assert "absalab study" in app.code[0].value
     assert not app.slider
+
+
+def test_a_run_that_is_still_training_is_named(gradients):
+    with RunWriter("unfinished", RunInfo(recipe="tagger-linear")):
+        assert "“unfinished” is still training" in gradients(a="unfinished").warning[0].value
 
 
 def test_the_followed_word_ends_with_its_run(gradients):

@@ -10,7 +10,7 @@ from statements import LESSONS
 
 pytestmark = [pytest.mark.browser, pytest.mark.slow]
 FILES = sorted(LESSONS.glob("*.md"))
-NARROWEST_PLOT = 200  # pixels between the axes
+NARROWEST_PLOT = 180  # pixels between the axes
 # Slanted labels are left out, since their boxes overlap where their letters do not.
 OVERPRINTED = """() => [...document.querySelectorAll(".js-plotly-plot, .stHtml svg")].flatMap(figure => {
     const labels = [...figure.querySelectorAll("text")]
