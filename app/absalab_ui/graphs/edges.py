@@ -39,11 +39,12 @@ class Edge(NamedTuple):
     latent: bool  # which graph it belongs to
     strength: float
     look: str
+    carried: float = 0.0  # of a bold edge: the share of the aspect's weight that goes along it
 
     @property
     def width(self) -> float:
         """In pixels, and whole ones, so that many edges share a trace."""
-        return 1 + round(5 * self.strength) if self.look in (LATENT, ADDED) else 1.0 if self.latent else 1.5
+        return 1 + round(5 * self.carried) if self.look in (LATENT, ADDED) else 1.0 if self.latent else 1.5
 
 
 @dataclass(frozen=True)
@@ -72,7 +73,8 @@ class Scene:
             if latent in strength and present == bool(strength[latent][first, second]):
                 looks[latent, (first, second)] = ADDED if present else CUT
         return [
-            Edge(pair, latent, float(strength[latent][pair]), look) for (latent, pair), look in looks.items()
+            Edge(pair, latent, float(strength[latent][pair]), look, bold.get(pair, 0.0))
+            for (latent, pair), look in looks.items()
         ]
 
     def vote_of(self, word: int) -> tuple[str, str] | None:
@@ -84,21 +86,22 @@ class Scene:
     def table(self) -> pd.DataFrame:
         rows = [
             (*pair, *(self.forms[word] for word in pair), "latent" if latent else "tree", strength, look)
-            for pair, latent, strength, look in self.edges()
+            for pair, latent, strength, look, _ in self.edges()
         ]
         columns = ["first", "second", "first word", "second word", "graph", "weight", "drawn as"]
         return pd.DataFrame(rows, columns=columns)
 
-    def _bold(self) -> set[Pair]:
+    def _bold(self) -> dict[Pair, float]:
         """The latent edges that carry most to the aspect, in one step or two. With none, the strongest."""
         if self.latent is None:
-            return set()
+            return {}
         reach = read_by(self.latent, self.aspect) if self.aspect else np.ones(len(self.latent))
         reach[self.aspect] = 1
         carried = strengths(reach[:, None] * self.latent)
         ranked = sorted(_pairs(carried >= _LEAST_BOLD), key=lambda pair: -carried[pair])
         chosen = [self.chosen] if self.chosen else []
-        return {*ranked[: min(_MOST_BOLD, len(self.latent) - 1)], *chosen}
+        most = min(_MOST_BOLD, len(self.latent) - 1)
+        return {pair: float(carried[pair]) for pair in [*ranked[:most], *chosen]}
 
 
 def _pairs(linked: np.ndarray) -> list[Pair]:
