@@ -24,7 +24,7 @@ def show_tally(reports: Sequence[Report]) -> None:
     counts = Counter(report.verdict for report in reports)
     verdicts = " · ".join(f"{sign} {counts[name]} {name}" for name, sign in SIGNS.items() if counts[name])
     settled = sum(report.is_settled for report in reports)
-    st.markdown(f"**{settled} of the papers' {len(reports)} claims are settled.** {verdicts}")
+    st.markdown(f"**Settled: {settled} of the papers' {len(reports)} claims.** {verdicts}")
 
 
 def show_overview(reports: Sequence[Report], chosen: str) -> None:

@@ -15,8 +15,14 @@ def gain_grid(gains: pd.DataFrame, is_chosen: pd.Series) -> go.Figure:
     """A row for each condition and a column for each loss. A click gives the two."""
     losses = list(gains.loss.unique())
     looks = [_LOOKS.get(verdict, (palette.MUTED, "")) for verdict in gains.verdict]
-    labels = [
-        f"<b>{sign}{cell.gain:+.1f}</b><br>{cell.low:+.1f} to {cell.high:+.1f}"
+    labels = [  # as annotations, which take the theme's colour of text
+        {
+            "x": losses.index(cell.loss),
+            "y": cell.condition,
+            "text": f"<b>{sign}{cell.gain:+.1f}</b><br>{cell.low:+.1f} to {cell.high:+.1f}",
+            "showarrow": False,
+            "font": {"size": 12},
+        }
         for cell, (_, sign) in zip(gains.itertuples(), looks, strict=True)
     ]
     cells = go.Bar(  # bars, since a heat map takes no clicks
@@ -25,10 +31,6 @@ def gain_grid(gains: pd.DataFrame, is_chosen: pd.Series) -> go.Figure:
         x=[0.96] * len(gains),
         base=gains.loss.map(losses.index) - 0.48,
         width=0.92,
-        text=labels,
-        textposition="inside",
-        insidetextanchor="middle",
-        textangle=0,
         marker={
             "color": [palette.translucent(colour, 0.45 if sign else 0.15) for colour, sign in looks],
             "line": charts.outline(is_chosen),
@@ -40,6 +42,7 @@ def gain_grid(gains: pd.DataFrame, is_chosen: pd.Series) -> go.Figure:
     row_names = rows["training data"].str.replace(r"(: | of the )", r"\1<br>", n=1, regex=True)
     return go.Figure(cells).update_layout(
         barmode="overlay",
+        annotations=labels,
         height=70 + 58 * len(rows),
         xaxis={
             "side": "top",
