@@ -12,11 +12,9 @@ from absalab.studies.findings import Findings, unit_of
 from absalab.studies.judging import Judgement
 from absalab_ui import charts, kept, state
 from absalab_ui.claims import figures, wording
-from absalab_ui.claims.evidence import evidence
 from absalab_ui.claims.wording import SIGNS
 from absalab_ui.markup import literal
 
-__all__ = ["evidence"]
 RESULT = "evidence"
 
 

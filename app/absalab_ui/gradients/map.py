@@ -23,7 +23,10 @@ def show_map() -> None:
         name = kept.selectbox("Data", maps, "map", width=420) if len(maps) > 1 else next(iter(maps))
         _show_one(name, maps[name])
     else:
-        st.info("The map has not been run on this machine.")
+        st.info(
+            "This map shows each loss's gain over cross-entropy as the share of O, the amount of data and the "
+            f"share of wrong labels vary. It has no results yet: `absalab study {STUDY}` makes them."
+        )
     st.caption("To make this map for your own labelled file (add --estimate to learn how long it will take):")
     st.code(shlex.join(["absalab", "study", STUDY, "--data", "reviews.csv"]), language=None)
 
