@@ -22,8 +22,9 @@ STYLE = """<style>
 [data-testid="stSidebarHeader"] { height: 2rem; margin-bottom: 0; }
 [data-testid="stSidebarNavLink"] { margin-block: 0; }
 .aside { font-size: 0.85rem; opacity: 0.75; }
-.stTextArea [data-testid="InputInstructions"], :has(> .st-key-unseen) { display: none; }
-:has(> [class*="st-key-beside-"]) { position: sticky; top: 3.75rem; }
+.stTextArea [data-testid="InputInstructions"] { display: none; }
+[data-testid="stLayoutWrapper"]:has(> .st-key-unseen) { display: none; }
+[data-testid="stLayoutWrapper"]:has(> [class*="st-key-beside-"]) { position: sticky; top: 3.75rem; }
 [class*="st-key-beside-"] { max-height: calc(100vh - 4.5rem); overflow-y: auto; }
 @media (max-width: 640px) {
   .stMainBlockContainer { padding-inline: 1rem; }
