@@ -94,18 +94,13 @@ def pick_aspect(
     return Target(chosen.start, chosen.stop)
 
 
-def aspect_picker(example: Example, label: str = "Aspect", key: str = "aspect", default: int = 0) -> Target:
-    """As `pick_aspect`, but stops the page until there is an aspect."""
-    return pick_aspect(example, label, key, default) or st.stop()
-
-
 def found_aspects(example: Example) -> list[range]:
     """The words of the first dozen that the analyser finds."""
     analysed = caches.predictor(open_run(DEFAULT_RUN)).annotate([Example.from_text(example.text)])[0]
     return [example.words_in(aspect.span) for aspect in analysed.aspects[:12]]
 
 
-def word_label(example: Example, word: int) -> str:
+def _word_label(example: Example, word: int) -> str:
     """Pills are told apart by their labels, so a word that occurs again gets its place."""
     form = example.forms[word]
     return literal(form) + (f" :gray[{word + 1}]" if example.forms.count(form) > 1 else "")
@@ -236,7 +231,7 @@ def _ask_for_word(example: Example, key: str, choose: Callable[[range], None]) -
     st.pills(
         "No aspect was found in this text. Choose the word to judge.",
         range(min(len(example.words), _MOST_WORDS)),
-        format_func=lambda word: word_label(example, word),
+        format_func=lambda word: _word_label(example, word),
         key=key,
         on_change=lambda: choose(range(st.session_state[key], st.session_state[key] + 1)),
         required=True,

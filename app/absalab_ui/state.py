@@ -9,13 +9,10 @@ from collections import deque
 from collections.abc import Iterable, Mapping
 from dataclasses import dataclass, field
 from time import monotonic
-from typing import Any
 from urllib.parse import quote_plus
 
 import streamlit as st
 from streamlit.runtime.scriptrunner import get_script_run_ctx
-
-IN_URL: dict[str, Any] = {"bind": "query-params", "persist_state": "session"}
 
 SHARED = ("text", "aspect")  # these follow the user from page to page
 _LONGEST = 8000  # characters of one choice, as written in an address; a server refuses a very long one
@@ -121,9 +118,6 @@ def arrive(page: str) -> None:
     else:
         tab = _tab()
     tab.page, tab.destination = page, None
-    for key in ("run", "text", "data"):
-        if run and run.session_state.was_set_by_callback(key):
-            tab.choices[key] = _Choice([st.session_state[key]])
     _write(tab)
 
 
@@ -151,23 +145,12 @@ def _choices_in(address: Address) -> dict[str, _Choice]:
 
 
 def _read() -> Address:
-    return {key: st.query_params.get_all(key) for key in st.query_params if not _is_bound(key)}
+    return {key: st.query_params.get_all(key) for key in st.query_params}
 
 
 def _write(tab: _Tab) -> None:
-    address = {
-        key: choice.values
-        for key, choice in tab.choices.items()
-        if fits_in_address(*choice.values) and not _is_bound(key)
-    }
+    address = {key: choice.values for key, choice in tab.choices.items() if fits_in_address(*choice.values)}
     tab.written = address
     if address != _read():
         tab.replaced.append((_read(), monotonic() + _LAG))
         st.query_params.from_dict(address)
-
-
-def _is_bound(key: str) -> bool:
-    run = get_script_run_ctx()
-    assert run
-    with run.session_state.query_params() as parameters:
-        return parameters.is_bound(key)
