@@ -52,6 +52,7 @@ def test_how_the_three_were_trained():
     taught, untaught, papers = (open_run(name).info for name in (TAUGHT, UNTAUGHT, PAPERS))
     assert (taught.recipe, untaught.recipe, papers.recipe) == ("routed-gcn", "routed-gcn", "kuma-gcn")
     assert taught.settings["teaching"] > 0 == untaught.settings["teaching"]
+    assert papers.settings["sparsity"] > 0
     assert papers.settings["mix"] == 1 / 5
     assert [run.settings["backbone"] for run in (taught, untaught, papers)] == [
         "transformer",

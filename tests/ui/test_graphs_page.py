@@ -126,7 +126,9 @@ def test_a_cut_belongs_to_one_run_aspect_and_sentence(app, change):
         ({"text": "very " * 499 + "good", "aspect": "2495:2499"}, "words 401 to 500 of 500"),
         ({"text": "Soup", "aspect": "0:4", "graph_view": "Kinds of graph"}, "sparse"),
         ({"graph_run": "dep-gcn", "graph_rival": "(none)"}, "The tree is the parser's"),
-        ({"graph_view": "Test set", "graph_rival": "dep-gcn"}, "so its tree is cut"),
+        pytest.param(
+            {"graph_view": "Test set", "graph_rival": "dep-gcn"}, "so its tree is cut", marks=pytest.mark.slow
+        ),
     ],
 )
 def test_every_section_answers_also_on_awkward_text(app, query, remark):

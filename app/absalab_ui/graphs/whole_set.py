@@ -58,6 +58,8 @@ def show(runs: Sequence[Run]) -> None:
     measures = {run.name: _measure(run, corpus.name, caches.stamp(corpus.name)) for run in runs}
     first = measures[runs[0].name]
     for run in runs:
+        if scenes.is_ours(run):
+            st.caption(literal(f"{run.name} is a model of ours, not the paper's."))
         measuring.warn_of_overlap(run, [example for example, _ in first.aspects])
     limit = f" in its first {_MOST_TEXTS:,} texts" if len(corpus.for_scoring()) > _MOST_TEXTS else ""
     data = f"{corpus.name}, {len(first.aspects):,} test aspects{limit}"
