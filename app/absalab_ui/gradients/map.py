@@ -24,8 +24,8 @@ def show_map() -> None:
         _show_one(name, maps[name])
     else:
         st.info(
-            "This map shows each loss's gain over cross-entropy as the share of O, the amount of data and the "
-            f"share of wrong labels vary. It has no results yet: `absalab study {STUDY}` makes them."
+            "This map shows each loss's gain over cross-entropy as the share of O, the amount of data and "
+            f"the share of wrong labels vary. It has no results yet: `absalab study {STUDY}` makes them."
         )
     st.caption("To make this map for your own labelled file (add --estimate to learn how long it will take):")
     st.code(shlex.join(["absalab", "study", STUDY, "--data", "reviews.csv"]), language=None)
