@@ -1,5 +1,7 @@
 """What must hold on every page. The tests find the pages, controls and charts by themselves."""
 
+import re
+
 import pytest
 
 import touring
@@ -29,17 +31,22 @@ def expect_screen(page, wanted, after):
     assert eventually(page, lambda: screen(page), lambda seen: seen == wanted) == wanted, f"after {after}"
 
 
+def stem(key):
+    """Some controls get a new key with each value, which then follows the sentence's hash."""
+    return re.sub(r"-+\d{10,}.*", "", key or "")
+
+
 def change_each(page, kinds):
     """Returns the controls that left the address as it was."""
     done, silent = set(), []
-    while waiting := [found for found in touring.controls(page, kinds) if found not in done]:
+    while waiting := [found for found in touring.controls(page, kinds) if stem(found[1]) not in done]:
         kind, key = waiting[0]
-        done.add(waiting[0])
         assert key, f"a {kind} has no key"
+        done.add(stem(key))
         before = page.url
         if touring.change(page, kind, key) and eventually(page, lambda: page.url, before.__ne__, 5) == before:
             silent.append(key)
-        if kinds == SWITCHES and len(done) == 2:  # some get a new key with each value
+        if kinds == SWITCHES and len(done) == 2:  # a switch may open a whole new view
             break
     return silent
 
