@@ -1,8 +1,10 @@
 """The checks on lessons must themselves be able to fail."""
 
+from pathlib import Path
+
 import pytest
 
-from statements import Checked
+from statements import LESSONS, Checked
 
 LESSON = """# Soup
 
@@ -22,6 +24,13 @@ def unchecked(folder, text):
     lesson.holds("often hot")
     lesson.answers("soup wet", "Yes")
     return lesson.unchecked()
+
+
+@pytest.mark.parametrize("name", sorted(file.stem for file in LESSONS.glob("*.md")))
+def test_a_shipped_lesson_has_its_checks(name):
+    checks = Path(__file__).with_name(f"test_{name.replace('-', '_')}.py").read_text(encoding="utf-8")
+    assert f'"{name}"' in checks
+    assert "lesson.unchecked() == []" in checks
 
 
 @pytest.mark.parametrize(

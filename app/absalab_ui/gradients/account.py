@@ -116,15 +116,15 @@ def _count_errors(corpus: Corpus, contenders: list[Contender], task: TaskInfo) -
     examples = question.labelled(corpus.for_scoring())
     if not examples or question not in base.questions:
         return
-    cases = [
+    base_cases, cases = (
         outcomes.cases(question, examples, contender.predict(question, examples, corpus.named))
         for contender in contenders
-    ]
-    before, after = (outcomes.breakdown(table)["count"] for table in cases)
+    )
+    before, after = (outcomes.breakdown(table)["count"] for table in (base_cases, cases))
     st.markdown(
         f"Over the {len(examples):,} test sentences of {literal(corpus.name)}, "
         f"{wording.error_counts(literal(subject.name), after, literal(base.name), before)} "
-        f"{wording.size_of_gain(outcomes.gain(*cases, len(examples)), question.metric)}"
+        f"{wording.size_of_gain(outcomes.gain(base_cases, cases, len(examples)), question.metric)}"
     )
 
 

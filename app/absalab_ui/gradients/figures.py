@@ -103,14 +103,14 @@ def shares(table: pd.DataFrame, names: Sequence[str], title: str, trained_with: 
 
     A click gives the row's index.
     """
-    looks: dict[str, tuple[str, dict[str, object]]] = {
+    looks: dict[str, tuple[str, Mapping[str, object]]] = {
         "trained": ("as trained", {"color": palette.LOSSES[trained_with]})
     }
     for loss, shape in zip(LOSSES, palette.PATTERNS[1:], strict=True):
         if loss in table:
             pattern = {"shape": shape, "fgcolor": palette.LOSSES[loss], "fillmode": "overlay"}
-            marker = {"color": palette.translucent(palette.LOSSES[loss], 0.3), "pattern": pattern}
-            looks[loss] = (f"{WHAT_IF}: {LOSS_NAMES[loss]}", marker)
+            pale = {"color": palette.translucent(palette.LOSSES[loss], 0.3), "pattern": pattern}
+            looks[loss] = (f"{WHAT_IF}: {LOSS_NAMES[loss]}", pale)
     figure = go.Figure()
     for column, (name, marker) in looks.items():
         figure.add_bar(

@@ -35,7 +35,9 @@ def summary(runs: Sequence[Run], shares: Sequence[pd.DataFrame]) -> str:
     lead = f"In the second half of training, {literal(runs[0].name)} gave the label {literal(label)}"
     if len(runs) == 1:
         return f"{lead} **{percents[0]}%** of its gradient."
-    share = _compared(*percents, "more of its gradient than", "less of its gradient than", "as much as")
+    share = _compared(
+        percents[0], percents[1], "more of its gradient than", "less of its gradient than", "as much as"
+    )
     said = f"{lead} {share} {literal(runs[1].name)} did (**{percents[0]}%** against **{percents[1]}%**)."
     for data, scores in list(_shared_scores(*runs).items())[:1]:
         metric, (after, before) = next(iter(scores.items()))

@@ -92,7 +92,7 @@ def in_sentence(view: LabelledTree, example: Example, runs: list[Run], threshold
 def show_soft_labels(runs: list[Run], example: Example) -> None:
     """For a lesson: a table, which a phone can show, of the phrases that a student would learn from."""
     places, shares = soft_labels(runs, example)
-    cells = shares.map(lambda share: f"{palette.sign(POLARITIES[lean(share) + 1])} {share:.0%}")
+    cells = shares.map(lambda share: f"{share:.0%} {palette.sign(POLARITIES[lean(share) + 1])}")
     table = cells.set_axis([literal(shortened(phrase)) for phrase in places.phrase]).head(_ROWS)
     st.table(table.rename(columns=literal))
     st.caption(literal(f"How likely each model finds it that the phrase is positive. {charts.source(*runs)}"))
