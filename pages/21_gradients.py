@@ -6,7 +6,7 @@ from absalab_ui.gradients.runs import show_runs
 
 SECTIONS = {"runs": "Inside a run", "map": "When does a loss help?"}
 
-with st.container(horizontal=True, vertical_alignment="center"):
+with st.container(horizontal=True, vertical_alignment="bottom"):
     st.title("Gradients")
     section = kept.segmented_control(
         "Section", SECTIONS, "section", format_func=SECTIONS.get, label_visibility="collapsed"
