@@ -2,7 +2,7 @@ import streamlit as st
 
 from absalab.runs.records import recorded_tasks
 from absalab_ui import controls, kept
-from absalab_ui.suspects.listing import show_check, show_suspects
+from absalab_ui.suspects.listing import show_planted_chart, show_planted_summary, show_suspects
 
 st.title("Suspect labels")
 st.write("Training labels that may be wrong, since the model still disagreed with them late in training.")
@@ -18,6 +18,9 @@ with left:
 tasks = {task.name: task for task in run.info.tasks if task.name in recorded_tasks(run)}
 with right:
     task = tasks[kept.selectbox("Task", tasks, "task", on=run.name) if len(tasks) > 1 else next(iter(tasks))]
-if run.info.settings.get("noise"):
-    show_check(run, task)
+has_planted = bool(run.info.settings.get("noise"))
+if has_planted:
+    show_planted_summary(run, task)
 show_suspects(run, task)
+if has_planted:
+    show_planted_chart(run, task)

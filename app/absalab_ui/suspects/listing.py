@@ -39,22 +39,25 @@ def found_figure(found: pd.DataFrame) -> go.Figure:
     )
 
 
-def show_check(run: Run, task: TaskInfo) -> None:
+def show_planted_summary(run: Run, task: TaskInfo) -> None:
     """For a run with planted noise, where the truth is known."""
-    found = pd.DataFrame(
-        {name: pd.Series(_ranked(run, task, name).planted.to_numpy()[: 2 * _TOP]) for name in _RANKINGS}
-    )
     top = min(_TOP, len(_ranked(run, task, "suspicion")))
     if not top:
         return
-    found = found.astype(float).fillna(0).cumsum().astype(int).set_axis(found.index + 1)
-    ours, baseline, helped = found.loc[top]
+    ours, baseline, helped = _planted_found(run, task).loc[top]
     st.markdown(
         f"This run had wrong labels planted. **{ours} of the top {top}** suspects are "
         f"planted ones. Ranking by the last epoch's loss finds {baseline}, or {helped} if it too puts "
         "first the labels where the model gave a rival answer."
     )
-    charts.show(found_figure(found), found.reset_index(names="suspects"), "planted-found", charts.source(run))
+
+
+def show_planted_chart(run: Run, task: TaskInfo) -> None:
+    found = _planted_found(run, task)
+    if not found.empty:
+        charts.show(
+            found_figure(found), found.reset_index(names="suspects"), "planted-found", charts.source(run)
+        )
 
 
 def show_suspects(run: Run, task: TaskInfo) -> None:
@@ -103,6 +106,14 @@ def _show_suspect(
             st.badge("Planted", color="gray")
         elif corpus and task.name != NodeSentiment.name:  # the editor has no labels of phrases
             correct_button(corpus, example, f"correct {suspect.Index}")
+
+
+def _planted_found(run: Run, task: TaskInfo) -> pd.DataFrame:
+    """For each ranking, the planted labels among its first 1, 2, 3… suspects."""
+    planted = pd.DataFrame(
+        {name: pd.Series(_ranked(run, task, name).planted.to_numpy()[: 2 * _TOP]) for name in _RANKINGS}
+    )
+    return planted.astype(float).fillna(0).cumsum().astype(int).set_axis(planted.index + 1)
 
 
 def _ranked(run: Run, task: TaskInfo, by: str) -> pd.DataFrame:
