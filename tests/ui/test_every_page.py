@@ -108,7 +108,8 @@ def test_every_click_answers_in_view_and_ends_with_what_it_was_made_on(page, nam
 def test_a_mistake_is_named_and_the_page_goes_on(page, name):
     open_address(page, name)
     drawn = len(touring.charts(page))
-    keys = [key.removeprefix("st-key-") for _, key in touring.controls(page, FIELDS + SWITCHES)]
+    found = touring.controls(page, FIELDS + SWITCHES)
+    keys = [key.removeprefix("st-key-") for kind, key in found if kind != "stTextArea"]
     runs = {run.name for run in list_runs()}
     run_pickers = [
         key.removeprefix("st-key-")

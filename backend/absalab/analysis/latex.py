@@ -149,5 +149,5 @@ def _is_typeset(character: str) -> bool:
     """Whether pdfLaTeX can draw it with no package."""
     if character in _SPELLINGS or character in _GREEK or " " <= character <= "~":
         return True
-    letter, *accents = unicodedata.normalize("NFD", character)
+    letter, *accents = list(unicodedata.normalize("NFD", character))
     return ord(character) < 0x100 and letter.isascii() and len(accents) == 1 and accents[0] in _ACCENTS
