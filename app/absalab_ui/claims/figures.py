@@ -47,7 +47,7 @@ def effects(rows: pd.DataFrame, labels: Sequence[str], line_height: int, x_title
     figure.update_traces(mode="markers")
     figure.add_vline(0, line={"color": palette.MUTED, "width": 1})
     return figure.update_layout(
-        height=110 + line_height * len(rows),
+        height=max(110 + line_height * len(rows), 230),  # on a phone the legend takes several lines
         xaxis={"title": x_title, "zeroline": False},
         yaxis={
             "tickvals": rows.line,
