@@ -94,6 +94,7 @@ def test_browsing_runs_and_data_imports_no_torch():
     script = (
         "import sys, absalab.cli; from absalab.paths import BUNDLE\n"
         "from streamlit.testing.v1 import AppTest\n"
+        "import streamlit; streamlit.page_link = lambda *_, **__: None  # a lone page has no others\n"
         "absalab.runs(); absalab.read('sample')\n"
         "for name in ('41_data', '21_gradients', '31_claims', '42_suspect_labels'):\n"
         "    assert not AppTest.from_file(f'{BUNDLE}/pages/{name}.py').run(timeout=120).exception, name\n"
