@@ -99,7 +99,8 @@ def grid_figure(weights: np.ndarray, layer: int, head: int, row_height: int = 66
         customdata=places,
         text=[f"layer {row}, {head_name(column)}" for row, column in places],
         mode="markers",
-        marker={"symbol": "square", "size": 44, "color": "rgba(0,0,0,0)"},
+        # Small, since of two marks that overlap Plotly takes the later, and not the nearer.
+        marker={"symbol": "square", "size": 12, "color": "rgba(0,0,0,0)"},
         hovertemplate="%{text}<extra></extra>",
     )
     figure = go.Figure([mosaic, handles])
@@ -110,6 +111,7 @@ def grid_figure(weights: np.ndarray, layer: int, head: int, row_height: int = 66
         xaxis={"title": "head", "range": [-0.55, heads - 0.45], **ticks, **plain},
         yaxis={"title": "layer", "range": [0.45, layers + 0.55], "dtick": 1, "scaleanchor": "x", **plain},
         height=90 + row_height * layers,
+        hoverdistance=row_height,
     )
 
 
