@@ -1,7 +1,7 @@
 PYTHON ?= python3
 BIN := .venv/bin
 
-.PHONY: setup run test test-slow lint wheel
+.PHONY: setup run test test-slow test-pages lint wheel
 
 setup: .venv/ready
 
@@ -12,7 +12,10 @@ test: setup
 	OMP_NUM_THREADS=1 $(BIN)/pytest --numprocesses 2 --dist loadgroup -m "not slow"
 
 test-slow: setup
-	OMP_NUM_THREADS=1 $(BIN)/pytest --numprocesses 2 --dist loadfile -m slow
+	OMP_NUM_THREADS=1 $(BIN)/pytest --numprocesses 2 --dist loadfile -m "slow and not browser"
+
+test-pages: setup
+	OMP_NUM_THREADS=1 $(BIN)/pytest -m "slow and browser"
 
 lint: setup
 	$(BIN)/ruff check .
