@@ -53,4 +53,4 @@ def _show_column(run: Run, example: Example, focus: Target, key: str) -> None:
     st.html(with_aspects(predicted, aside=verdict))
     if views := {view.name: view for view in caches.predictor(run).views(example, focus)}:
         name = kept.selectbox("View", views, f"{key} {run.name}", label_visibility="collapsed")
-        show_view(views[name], example, f"{key}-{run.name}", charts.source(run))
+        show_view(views[name], example, f"{key}-of-{run.name}", charts.source(run))
