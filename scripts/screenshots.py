@@ -16,7 +16,7 @@ VIEWS = {
     "attention": "attention",
     "graphs": "graphs",
     "trees": "trees?text=The+soup+was+not+good,+but+we+loved+the+bread.",
-    "claims": "claims",
+    "claims": "claims?claim=G2",
 }
 
 if __name__ == "__main__":
