@@ -1,4 +1,4 @@
-"""The dashboard's entry: the web server around `absalab_ui/frame.py`, which draws each page."""
+"""The dashboard's entry: the web server around `absalab_ui/shared/frame.py`, which draws each page."""
 
 import webbrowser
 from collections.abc import AsyncIterator
@@ -11,7 +11,7 @@ from starlette.responses import RedirectResponse
 from starlette.routing import Route
 from streamlit.web.server.server_util import get_display_address, get_url
 
-from absalab_ui import frame, mistakes
+from absalab_ui.shared import frame, mistakes
 
 
 def to_first_page(request: Request) -> RedirectResponse:

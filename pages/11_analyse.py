@@ -2,10 +2,10 @@ import streamlit as st
 
 from absalab.tasks.polarity import TermPolarity
 from absalab.tasks.tagging import Tagging
-from absalab_ui import controls, kept
 from absalab_ui.analyse.file import file_picker, show_file
 from absalab_ui.analyse.text import legend, show_analysis
 from absalab_ui.analyse.upload import show_upload
+from absalab_ui.shared import controls, kept
 
 st.title("Analyse")
 heading = st.container(horizontal=True, vertical_alignment="center")

@@ -1,8 +1,8 @@
 import streamlit as st
 
-from absalab_ui import kept
 from absalab_ui.gradients.map import show_map
 from absalab_ui.gradients.runs import show_runs
+from absalab_ui.shared import kept
 
 SECTIONS = {"runs": "Inside a run", "map": "When does a loss help?"}
 

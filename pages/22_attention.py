@@ -2,11 +2,11 @@ import streamlit as st
 
 from absalab.views.base import WordWeights
 from absalab.views.layers import Branches
-from absalab_ui import controls, in_view, mistakes
 from absalab_ui.attention.editing import show_editing
 from absalab_ui.attention.insides import show_insides
 from absalab_ui.attention.questions import choose_focuses
 from absalab_ui.attention.reliance import show_reliance
+from absalab_ui.shared import controls, in_view, mistakes
 
 st.title("Attention")
 st.write(

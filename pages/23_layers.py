@@ -3,9 +3,9 @@ import streamlit as st
 from absalab.tasks.base import Target
 from absalab.tasks.tagging import Tagging
 from absalab.views.layers import Branches, Transitions
-from absalab_ui import controls, state
 from absalab_ui.layers import sections
-from absalab_ui.markup import literal
+from absalab_ui.shared import controls, state
+from absalab_ui.shared.markup import literal
 
 st.title("Layers")
 st.write(

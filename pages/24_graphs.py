@@ -5,9 +5,9 @@ import streamlit as st
 from absalab.runs.run import Run
 from absalab.runs.store import list_runs
 from absalab.views.graphs import DependencyGraph, KumaEdges, LatentGraph
-from absalab_ui import controls, kept
 from absalab_ui.graphs import sentence, whole_set
 from absalab_ui.graphs.sentence import KINDS, ONE_ASPECT, TWO_ASPECTS
+from absalab_ui.shared import controls, kept
 
 TEST_SET, NO_RUN = "Test set", "(none)"
 has_graphs = controls.offers(DependencyGraph)

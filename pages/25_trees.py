@@ -1,7 +1,7 @@
 import streamlit as st
 
 from absalab.views.trees import LabelledTree
-from absalab_ui import controls, in_view
+from absalab_ui.shared import controls, in_view
 from absalab_ui.trees import brackets, nodes, teaching
 
 st.title("Trees")

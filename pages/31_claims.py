@@ -1,8 +1,8 @@
 import streamlit as st
 
-from absalab_ui import kept
 from absalab_ui.claims import sections
 from absalab_ui.claims.evidence import evidence
+from absalab_ui.shared import kept
 
 st.title("Claims")
 sources, reports = evidence()

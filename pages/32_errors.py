@@ -2,8 +2,8 @@ import streamlit as st
 
 from absalab.runs.store import DEFAULT_RUN
 from absalab_ui.errors.report import Report
-from absalab_ui.exam import choose_exam
-from absalab_ui.predictions import contender_picker
+from absalab_ui.shared.exam import choose_exam
+from absalab_ui.shared.predictions import contender_picker
 
 st.title("Errors")
 st.write(

@@ -1,12 +1,12 @@
 import streamlit as st
 
-from absalab_ui import in_view, mistakes
 from absalab_ui.compare.columns import show_typed_sentence
 from absalab_ui.compare.duel import Duel
 from absalab_ui.compare.pairs import show_pairs
 from absalab_ui.compare.pins import show_pins
-from absalab_ui.exam import choose_exam
-from absalab_ui.predictions import contender_picker
+from absalab_ui.shared import in_view, mistakes
+from absalab_ui.shared.exam import choose_exam
+from absalab_ui.shared.predictions import contender_picker
 
 st.title("Compare")
 st.write("What did B fix, what did it break, and is the difference more than the test set's noise?")

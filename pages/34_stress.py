@@ -1,8 +1,8 @@
 import streamlit as st
 
 from absalab.tasks.polarity import TermPolarity
-from absalab_ui import controls, kept
-from absalab_ui.measuring import judges_polarity
+from absalab_ui.shared import controls, kept
+from absalab_ui.shared.measuring import judges_polarity
 from absalab_ui.stress.arts import VIEWS, show_arts
 from absalab_ui.stress.sentence import show_sentence
 

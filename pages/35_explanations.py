@@ -1,9 +1,9 @@
 import streamlit as st
 
 from absalab.views.base import WordWeights
-from absalab_ui import controls
 from absalab_ui.explanations.scores import choose_cases, choose_corpus, show_scores
-from absalab_ui.measuring import judges_polarity
+from absalab_ui.shared import controls
+from absalab_ui.shared.measuring import judges_polarity
 
 st.title("Do the explanations hold?")
 st.write("An explanation is worth reading only if it beats the hatched baselines, which never see the model.")

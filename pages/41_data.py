@@ -1,9 +1,9 @@
 import streamlit as st
 
-from absalab_ui import controls, kept, mistakes
 from absalab_ui.data import counts
-from absalab_ui.markup import literal
-from absalab_ui.receipts import show_receipt
+from absalab_ui.shared import controls, kept, mistakes
+from absalab_ui.shared.markup import literal
+from absalab_ui.shared.receipts import show_receipt
 
 st.title("Data")
 st.write("How often each label occurs. A rare one may show only on the log scale. Click a bar for its texts.")

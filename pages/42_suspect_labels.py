@@ -1,7 +1,7 @@
 import streamlit as st
 
 from absalab.runs.records import recorded_tasks
-from absalab_ui import controls, kept
+from absalab_ui.shared import controls, kept
 from absalab_ui.suspects.listing import show_planted_chart, show_planted_summary, show_suspects
 
 st.title("Suspect labels")

@@ -17,8 +17,8 @@ from absalab.paths import BUNDLE
 from absalab.runs.store import DEFAULT_RUN, open_run
 from absalab.tasks.base import Target
 from absalab.tasks.polarity import TermPolarity
-from absalab_ui import caches
 from absalab_ui.learn.lessons import Ask, Claims, Fault, Try, read_lesson
+from absalab_ui.shared import caches
 
 LESSONS = BUNDLE / "app" / "lessons"
 _BETWEEN_SENTENCES = re.compile(r"(?<=[.?!]) |(?<=[.?!][”)]) ")

@@ -21,7 +21,7 @@ from absalab.runs.info import RunInfo
 from absalab.runs.writer import RunWriter
 from absalab.training import jobs
 from absalab.training.plan import Request
-from absalab_ui import caches, visitors
+from absalab_ui.shared import caches, visitors
 
 REFUSED = {
     "train": lambda: absalab.train("lstm", "sample"),

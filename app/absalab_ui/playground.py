@@ -7,9 +7,10 @@ import pandas as pd
 import plotly.graph_objects as go
 import streamlit as st
 
-from absalab_ui import caches, charts, kept, palette
+from absalab.plots import palette
 from absalab_ui.gradients.figures import LOSS_NAMES, histogram
-from absalab_ui.visitors import in_turn
+from absalab_ui.shared import caches, charts, kept
+from absalab_ui.shared.visitors import in_turn
 
 if TYPE_CHECKING:
     from absalab.training.playground import Frame

@@ -6,7 +6,9 @@ from typing import Any
 # Loading a subpackage binds its name here, so `runs` is loaded now, before the function takes that name.
 import_module("absalab.runs")
 
-from absalab.api import LoadedRun, load, read, runs, train  # noqa: E402
+from absalab.api.browsing import read, runs  # noqa: E402
+from absalab.api.loaded import LoadedRun, load  # noqa: E402
+from absalab.api.training import train  # noqa: E402
 from absalab.errors import AbsaError  # noqa: E402
 
 __all__ = ["AbsaError", "GHMLoss", "LoadedRun", "load", "read", "record", "runs", "train"]

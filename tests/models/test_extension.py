@@ -8,7 +8,7 @@ from streamlit.testing.v1 import AppTest
 
 from absalab.models.core.registry import recipes
 from absalab.paths import BUNDLE
-from absalab_ui.controls import page
+from absalab_ui.shared.controls import page
 
 EXAMPLE = BUNDLE / "examples" / "nearby"
 

@@ -1,7 +1,7 @@
 from streamlit.testing.v1 import AppTest
 
 from absalab.studies.claims import all_reports, read_sources
-from absalab_ui.controls import page
+from absalab_ui.shared.controls import page
 
 
 def test_every_claim_opens_with_its_verdict_and_has_its_sentence(home):

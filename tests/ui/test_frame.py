@@ -14,7 +14,7 @@ import plotly.graph_objects as go
 import pandas as pd
 import streamlit as st
 from absalab.errors import AbsaError
-from absalab_ui import charts, frame, kept, mistakes, state
+from absalab_ui.shared import charts, frame, kept, mistakes, state
 
 def fail(where):
     raise AbsaError(f"A mistake in {where}.")

@@ -14,8 +14,8 @@ from absalab.data.corpora import open_corpus
 from absalab.runs.info import RunInfo
 from absalab.runs.store import open_run
 from absalab.runs.writer import RunWriter
-from absalab_ui.controls import page as script
 from absalab_ui.gradients import wording
+from absalab_ui.shared.controls import page as script
 from browser import choose, click_mark, expect, keyed, settle, visit
 
 

@@ -4,8 +4,8 @@ from streamlit.testing.v1 import AppTest
 
 from absalab.models.core.settings import Training
 from absalab.training.playground import play
-from absalab_ui.controls import page
 from absalab_ui.learn.lessons import Ask, Claims, Try, lesson_files, read_lesson
+from absalab_ui.shared.controls import page
 
 OWN = """# Mine
 The analyser has {{ score analyser }}.

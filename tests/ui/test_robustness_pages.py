@@ -6,7 +6,7 @@ import pytest
 from playwright.sync_api import expect
 from streamlit.testing.v1 import AppTest
 
-from absalab_ui.controls import page as script
+from absalab_ui.shared.controls import page as script
 from browser import click_mark, keyed, settle, visit
 
 

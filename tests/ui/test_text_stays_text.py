@@ -6,7 +6,7 @@ import pytest
 
 import browser
 from absalab.analysis.tables import as_latex, as_markdown
-from absalab_ui.charts import as_csv
+from absalab_ui.shared.charts import as_csv
 
 MARKUP = "Fries <b>cold</b> & $5, shake *ok* at $7 <!-- meh"
 

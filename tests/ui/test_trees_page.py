@@ -57,7 +57,7 @@ def test_a_phrase_of_a_corpus_opens_with_its_own_words_and_tree():
 
         from absalab.data.brackets import parse_brackets
         from absalab.data.example import Example
-        from absalab_ui import state
+        from absalab_ui.shared import state
         from absalab_ui.trees import brackets
 
         sentence = parse_brackets(

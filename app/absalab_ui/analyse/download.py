@@ -6,9 +6,9 @@ from absalab.data.corpora import Corpus
 from absalab.data.results import TABLE_FORMATS, Per, Results
 from absalab.data.writers import WRITERS, write_bytes
 from absalab.runs.run import Run
-from absalab_ui import kept
 from absalab_ui.analyse.rows import analysed_texts, read_rows, rows_with
-from absalab_ui.markup import literal
+from absalab_ui.shared import kept
+from absalab_ui.shared.markup import literal
 
 _PREDICTIONS, _LABELS = "the model's predictions", "my labels"
 

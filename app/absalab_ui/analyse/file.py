@@ -10,16 +10,16 @@ from absalab.data import corrections
 from absalab.data.corpora import SAMPLE, Corpus
 from absalab.data.datasets import dataset_names, remove_dataset
 from absalab.runs.run import Run
-from absalab_ui import caches, charts, controls, kept, state
 from absalab_ui.analyse.download import offer_download
 from absalab_ui.analyse.labelling import show_labelling
 from absalab_ui.analyse.opinions import show_opinions
 from absalab_ui.analyse.rows import analysed_texts, read_rows
-from absalab_ui.confirmations import confirm, show_confirmation
-from absalab_ui.double_clicks import once
-from absalab_ui.drafts import remember_draft
-from absalab_ui.markup import literal
-from absalab_ui.receipts import show_receipt
+from absalab_ui.shared import caches, charts, controls, kept, state
+from absalab_ui.shared.confirmations import confirm, show_confirmation
+from absalab_ui.shared.double_clicks import once
+from absalab_ui.shared.drafts import remember_draft
+from absalab_ui.shared.markup import literal
+from absalab_ui.shared.receipts import show_receipt
 
 _SECTIONS = ("Opinions", "Label", "Download")
 

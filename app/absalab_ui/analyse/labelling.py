@@ -11,13 +11,13 @@ from absalab.data import corrections
 from absalab.data.corpora import Corpus
 from absalab.data.example import Example
 from absalab.runs.run import Run
-from absalab_ui import controls, predictions
-from absalab_ui.confirmations import confirm, quoted
-from absalab_ui.double_clicks import once
-from absalab_ui.drafts import recall_draft, remember_draft
-from absalab_ui.editor import show_corrections, show_editor
-from absalab_ui.markup import literal
-from absalab_ui.receipts import show_receipt
+from absalab_ui.shared import controls, predictions
+from absalab_ui.shared.confirmations import confirm, quoted
+from absalab_ui.shared.double_clicks import once
+from absalab_ui.shared.drafts import recall_draft, remember_draft
+from absalab_ui.shared.editor import show_corrections, show_editor
+from absalab_ui.shared.markup import literal
+from absalab_ui.shared.receipts import show_receipt
 
 
 def show_labelling(corpus: Corpus, run: Run, extractor: Run | None) -> None:

@@ -10,10 +10,11 @@ import streamlit as st
 from absalab.analysis import opinions
 from absalab.data import corrections
 from absalab.data.example import Example
-from absalab_ui import charts, controls, in_view, kept, palette, state
-from absalab_ui.confirmations import confirm, quoted
-from absalab_ui.double_clicks import once
-from absalab_ui.markup import aspect_mark, for_chart, marked
+from absalab.plots import palette
+from absalab.plots.markup import aspect_mark, for_chart, marked
+from absalab_ui.shared import charts, controls, in_view, kept, state
+from absalab_ui.shared.confirmations import confirm, quoted
+from absalab_ui.shared.double_clicks import once
 
 _TOP = 10
 

@@ -8,7 +8,7 @@ from absalab.data.readers import load
 from absalab.data.receipt import Receipt
 from absalab.data.reviews import Review, Reviews, open_reviews, reviews_of
 from absalab.runs.run import Run
-from absalab_ui import caches, predictions
+from absalab_ui.shared import caches, predictions
 
 
 def read_rows(corpus: Corpus) -> tuple[Reviews, list[Review]]:

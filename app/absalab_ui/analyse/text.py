@@ -5,14 +5,16 @@ import streamlit as st
 
 from absalab.analysis.outcomes import Question
 from absalab.data.example import Example
+from absalab.plots import palette
+from absalab.plots.markup import with_aspects
 from absalab.runs.run import Run
 from absalab.runs.store import DEFAULT_RUN, LARGE_ANALYSER
 from absalab.tasks.base import Target
 from absalab.views.base import WordLabels
-from absalab_ui import caches, charts, controls, kept, palette, state
-from absalab_ui.markup import literal, with_aspects
-from absalab_ui.predictions import Contender
 from absalab_ui.renderers import show_view
+from absalab_ui.shared import caches, charts, controls, kept, state
+from absalab_ui.shared.markup import literal
+from absalab_ui.shared.predictions import Contender
 
 
 def legend(run: Run) -> str:

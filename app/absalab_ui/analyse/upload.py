@@ -15,9 +15,9 @@ from absalab.data.readers import read_bytes
 from absalab.data.receipt import Receipt, counted
 from absalab.data.reviews import open_reviews
 from absalab.errors import AbsaError
-from absalab_ui import caches, state
-from absalab_ui.markup import literal
-from absalab_ui.receipts import show_receipt, without_flags
+from absalab_ui.shared import caches, state
+from absalab_ui.shared.markup import literal
+from absalab_ui.shared.receipts import show_receipt, without_flags
 
 _NO_COLUMN, _DETECTED = "(none)", "(as found)"
 _ENCODINGS = ("utf-8", "utf-16", "cp1252", "cp1250", "cp1251", "cp1256", "gbk", "big5", "shift_jis", "euc_kr")

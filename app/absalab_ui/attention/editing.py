@@ -12,10 +12,10 @@ from absalab.inference.editing import edit
 from absalab.runs.run import Run
 from absalab.tasks.base import Target
 from absalab.tasks.windows import context
-from absalab_ui import charts, kept, state
 from absalab_ui.attention.figures import shift_figure
 from absalab_ui.attention.questions import focus_name, probabilities
-from absalab_ui.markup import literal
+from absalab_ui.shared import charts, kept, state
+from absalab_ui.shared.markup import literal
 
 
 def struck_words(example: Example) -> list[int]:

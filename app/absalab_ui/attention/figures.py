@@ -8,9 +8,9 @@ import plotly.graph_objects as go
 from plotly.subplots import make_subplots
 
 from absalab.data.example import Example
+from absalab.plots import palette
+from absalab.plots.markup import for_chart
 from absalab.views.base import WordWeights
-from absalab_ui import palette
-from absalab_ui.markup import for_chart
 from absalab_ui.renderers.base import word_axis
 from absalab_ui.renderers.layers import probability_bar
 from absalab_ui.renderers.words import SHADES, weights_figure

@@ -11,9 +11,9 @@ from absalab.tasks.polarity import CategoryPolarity, TermPolarity
 from absalab.tasks.tagging import Tagging
 from absalab.views.attribution import Attribution
 from absalab.views.base import WordWeights
-from absalab_ui import caches, controls, kept
-from absalab_ui.markup import literal
-from absalab_ui.visitors import in_turn
+from absalab_ui.shared import caches, controls, kept
+from absalab_ui.shared.markup import literal
+from absalab_ui.shared.visitors import in_turn
 
 
 class Explanation(NamedTuple):

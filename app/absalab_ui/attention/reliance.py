@@ -6,15 +6,17 @@ import numpy as np
 import streamlit as st
 
 from absalab.data.example import Example
+from absalab.plots import palette
+from absalab.plots.markup import shaded
 from absalab.runs.run import Run
 from absalab.tasks.base import Target
 from absalab.views.attribution import Attribution
 from absalab.views.base import WordWeights
-from absalab_ui import charts, kept, palette
 from absalab_ui.attention.editing import struck_words, toggle_word
 from absalab_ui.attention.figures import methods_figure, methods_table
 from absalab_ui.attention.questions import Explanation, explain, focus_name, probabilities
-from absalab_ui.markup import literal, shaded
+from absalab_ui.shared import charts, kept
+from absalab_ui.shared.markup import literal
 
 
 def show_reliance(run: Run, example: Example, focuses: Sequence[Target]) -> None:

@@ -6,8 +6,8 @@ from textwrap import wrap
 import pandas as pd
 import plotly.graph_objects as go
 
-from absalab_ui import palette
-from absalab_ui.markup import for_chart
+from absalab.plots import palette
+from absalab.plots.markup import for_chart
 
 _COLOURS = {"supported": palette.ACCENT, "contradicted": palette.RIVAL}
 _PAPER = {"symbol": "diamond-open", "size": 12, "color": palette.FIFTH, "line_width": 2.5}

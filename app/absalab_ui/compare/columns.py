@@ -6,14 +6,15 @@ from dataclasses import replace
 import streamlit as st
 
 from absalab.data.example import Aspect, Category, Example
+from absalab.plots.markup import with_aspects
 from absalab.runs.run import Run
 from absalab.runs.store import list_runs
 from absalab.tasks.base import Target
 from absalab.tasks.polarity import TermPolarity
 from absalab.tasks.tagging import Tagging
-from absalab_ui import caches, charts, controls, kept, mistakes
-from absalab_ui.markup import literal, with_aspects
 from absalab_ui.renderers import show_view
+from absalab_ui.shared import caches, charts, controls, kept, mistakes
+from absalab_ui.shared.markup import literal
 
 
 def show_typed_sentence(runs: Sequence[Run]) -> None:

@@ -7,12 +7,12 @@ import streamlit as st
 
 from absalab.analysis import gallery, outcomes
 from absalab.data.words import Span
-from absalab_ui import charts, controls, in_view, kept, state
 from absalab_ui.compare import pins
 from absalab_ui.compare.columns import show_columns
-from absalab_ui.exam import Exam, said
-from absalab_ui.markup import literal
-from absalab_ui.predictions import Contender, source
+from absalab_ui.shared import charts, controls, in_view, kept, state
+from absalab_ui.shared.exam import Exam, said
+from absalab_ui.shared.markup import literal
+from absalab_ui.shared.predictions import Contender, source
 
 _LISTS = {"fixed": "B fixed", "broke": "B broke", "both wrong": "Both wrong"}
 _WAYS = ("As in the paper", "The other way round")

@@ -4,7 +4,7 @@ import streamlit as st
 
 from absalab.data.corpora import SAMPLE
 from absalab.runs.store import open_run
-from absalab_ui import caches, state
+from absalab_ui.shared import caches, state
 
 PAIRS = {
     "GHM": ("ce-rest14", "ghm-rest14"),

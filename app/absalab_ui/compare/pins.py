@@ -10,8 +10,8 @@ import streamlit as st
 
 from absalab import classroom
 from absalab.paths import replacing
-from absalab_ui import charts
-from absalab_ui.markup import marked
+from absalab.plots.markup import marked
+from absalab_ui.shared import charts
 
 Case = dict[str, str]  # a row of the exported table
 

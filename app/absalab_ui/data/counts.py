@@ -9,13 +9,15 @@ import streamlit as st
 
 from absalab.analysis.imbalance import label_counts, labelled_targets
 from absalab.data.corpora import Corpus
+from absalab.plots import palette
+from absalab.plots.markup import Mark, marked
 from absalab.tasks.base import UNLABELLED, Task
 from absalab.tasks.nodes import NodeSentiment
 from absalab.tasks.polarity import CategoryPolarity, TermPolarity
 from absalab.tasks.sentence import SentenceSentiment
 from absalab.tasks.tagging import Tagging
-from absalab_ui import caches, charts, controls, in_view, palette, state
-from absalab_ui.markup import Mark, literal, marked
+from absalab_ui.shared import caches, charts, controls, in_view, state
+from absalab_ui.shared.markup import literal
 
 SEMEVAL = ("e2e/laptop14", "e2e/rest14", "e2e/rest15", "e2e/rest16")
 TASKS: dict[str, Task] = {

@@ -5,8 +5,9 @@ import pandas as pd
 import plotly.graph_objects as go
 
 from absalab.analysis.outcomes import CORRECT
-from absalab_ui import charts, palette
-from absalab_ui.markup import for_chart
+from absalab.plots import palette
+from absalab.plots.markup import for_chart
+from absalab_ui.shared import charts
 
 
 def breakdown(table: pd.DataFrame, metric: str, chosen: str) -> go.Figure:

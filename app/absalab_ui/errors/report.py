@@ -14,12 +14,12 @@ from absalab.data.words import Span
 from absalab.runs.run import Run
 from absalab.runs.store import DEFAULT_RUN
 from absalab.tasks.polarity import TermPolarity
-from absalab_ui import charts, controls, editor, in_view, kept, state
 from absalab_ui.errors import figures
-from absalab_ui.exam import Exam, said
 from absalab_ui.gradients.recording import corpora, training_sets
-from absalab_ui.markup import literal
-from absalab_ui.predictions import Contender, source
+from absalab_ui.shared import charts, controls, editor, in_view, kept, state
+from absalab_ui.shared.exam import Exam, said
+from absalab_ui.shared.markup import literal
+from absalab_ui.shared.predictions import Contender, source
 
 _NOVELTY = "terms unseen in training"
 _COLUMN = "column: "

@@ -5,9 +5,10 @@ from collections.abc import Sequence
 import streamlit as st
 
 from absalab.analysis.explanations import DELETED, Case, Explained
+from absalab.plots import palette
+from absalab.plots.markup import Mark, aspect_mark, marked
 from absalab.runs.run import Run
-from absalab_ui import controls, kept, measuring, palette, state
-from absalab_ui.markup import Mark, aspect_mark, marked
+from absalab_ui.shared import controls, kept, measuring, state
 
 _METHOD = "method"
 _MISSES, _HITS = "Misses the opinion", "Is an opinion word"

@@ -12,10 +12,10 @@ from absalab.data.catalogue import CATALOGUE
 from absalab.data.corpora import Corpus
 from absalab.errors import AbsaError
 from absalab.runs.run import Run
-from absalab_ui import caches, charts, controls, in_view, kept, measuring
 from absalab_ui.explanations.cases import choose_method, show_cases
-from absalab_ui.markup import literal
-from absalab_ui.visitors import in_turn
+from absalab_ui.shared import caches, charts, controls, in_view, kept, measuring
+from absalab_ui.shared.markup import literal
+from absalab_ui.shared.visitors import in_turn
 
 _FIRST, _STEP = 25, 5  # aspects
 _BENCHMARK = "aste-v2/14res"

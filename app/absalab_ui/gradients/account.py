@@ -11,13 +11,13 @@ from absalab.runs.info import TaskInfo
 from absalab.runs.records import read_histograms, recorded_tasks
 from absalab.runs.run import Run
 from absalab.runs.store import list_runs
-from absalab_ui import caches, charts, controls, state
 from absalab_ui.gradients import wording
 from absalab_ui.gradients.figures import LOSS_NAMES
 from absalab_ui.gradients.recording import Recording, corpora, recorded, sentences, trained_gamma
 from absalab_ui.gradients.wording import Side
-from absalab_ui.markup import literal
-from absalab_ui.predictions import Contender
+from absalab_ui.shared import caches, charts, controls, state
+from absalab_ui.shared.markup import literal
+from absalab_ui.shared.predictions import Contender
 
 _COUNTERPARTS = ("ce", "ghm", "focal", "weighted")  # the losses to set a run against, the best first
 

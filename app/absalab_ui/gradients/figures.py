@@ -7,8 +7,8 @@ import pandas as pd
 import plotly.graph_objects as go
 
 from absalab.analysis.gradients import LOSSES
-from absalab_ui import palette
-from absalab_ui.markup import for_chart
+from absalab.plots import palette
+from absalab.plots.markup import for_chart
 
 LOSS_NAMES = {"ce": "CE", "weighted": "weighted CE", "focal": "focal", "ghm": "GHM"}
 WHAT_IF = "what if"  # begins the name of whatever a run was not trained with

@@ -8,11 +8,11 @@ import streamlit as st
 
 from absalab.analysis.gradient_summary import PHASES
 from absalab.studies.loss_map import BASELINE, STUDY, LossMap, mapped_data
-from absalab_ui import charts, in_view, kept, state
 from absalab_ui.claims.evidence import read_sources, trials_stamp
 from absalab_ui.gradients import map_figures
 from absalab_ui.gradients.figures import LOSS_NAMES
-from absalab_ui.markup import literal
+from absalab_ui.shared import charts, in_view, kept, state
+from absalab_ui.shared.markup import literal
 
 _RESULT = "map cell"
 

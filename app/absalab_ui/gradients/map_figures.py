@@ -4,8 +4,9 @@ import pandas as pd
 import plotly.graph_objects as go
 
 from absalab.analysis.gradient_summary import BINS, KINDS
-from absalab_ui import charts, palette
+from absalab.plots import palette
 from absalab_ui.gradients.figures import LOSS_NAMES
+from absalab_ui.shared import charts
 
 _LOOKS = {"supported": (palette.ACCENT, "▲ "), "contradicted": (palette.RIVAL, "▼ ")}
 _KIND_COLOURS = dict(zip(KINDS, (palette.MUTED, palette.ACCENT, palette.RIVAL), strict=True))

@@ -7,12 +7,13 @@ import streamlit as st
 
 from absalab.analysis import gradients
 from absalab.data.example import POLARITIES
+from absalab.plots import palette
 from absalab.tasks.tagging import Tagging
-from absalab_ui import charts, palette
 from absalab_ui.gradients import figures
 from absalab_ui.gradients.recording import Recording
 from absalab_ui.gradients.selection import PANEL, choose_in_chart
-from absalab_ui.markup import literal
+from absalab_ui.shared import charts
+from absalab_ui.shared.markup import literal
 
 NO_BIN = -1  # chosen in this histogram, though one can be
 

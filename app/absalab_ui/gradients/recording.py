@@ -15,7 +15,7 @@ from absalab.errors import AbsaError
 from absalab.runs import records
 from absalab.runs.info import TaskInfo
 from absalab.runs.run import Run
-from absalab_ui import caches
+from absalab_ui.shared import caches
 
 WINDOW = 5  # percent of training that one position of the slider covers
 

@@ -6,11 +6,11 @@ from absalab.analysis.gradients import BIN_COUNTS
 from absalab.runs.records import recorded_tasks
 from absalab.runs.run import Run
 from absalab.tasks.tagging import Tagging
-from absalab_ui import controls, in_view, kept, mistakes, state
 from absalab_ui.gradients import overview, selection, timeline, words
 from absalab_ui.gradients.account import compared_runs, show_account, show_summary
 from absalab_ui.gradients.recording import Recording
-from absalab_ui.markup import literal
+from absalab_ui.shared import controls, in_view, kept, mistakes, state
+from absalab_ui.shared.markup import literal
 
 _HISTOGRAM, _SHARES, _NOISE = "Histogram", "Who gets the gradient", "Wrong labels"
 

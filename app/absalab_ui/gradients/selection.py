@@ -1,6 +1,6 @@
 """What the user has clicked on the Gradients page: a bin, perhaps one label in it, and a word to follow."""
 
-from absalab_ui import state
+from absalab_ui.shared import state
 
 PANEL = "bin-panel"  # the key of the element that answers a click
 

@@ -10,7 +10,7 @@ from absalab.analysis.bootstrap import Estimate
 from absalab.analysis.weighting import Gainers, Weighting
 from absalab.runs.info import RunInfo
 from absalab.runs.run import Run
-from absalab_ui.markup import literal
+from absalab_ui.shared.markup import literal
 
 _HALVES = {False: "first", True: "second"}
 _METRICS = {"f1": "F1", "accuracy": "accuracy", "precision": "precision", "recall": "recall"}

@@ -6,12 +6,14 @@ from typing import Any
 import pandas as pd
 import streamlit as st
 
-from absalab_ui import charts, controls, in_view, palette, state
+from absalab.plots import palette
+from absalab.plots.markup import Mark, marked
 from absalab_ui.gradients import figures
 from absalab_ui.gradients.overview import tag_group
 from absalab_ui.gradients.recording import Recording, corpora, recorded, sentences
 from absalab_ui.gradients.selection import choose_bin
-from absalab_ui.markup import Mark, literal, marked
+from absalab_ui.shared import charts, controls, in_view, state
+from absalab_ui.shared.markup import literal
 
 _PLACE = ["example", "start", "end", "category", "probe"]
 _FOLLOWED = "followed-word"

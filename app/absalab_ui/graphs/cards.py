@@ -10,11 +10,11 @@ from absalab.data.example import Example
 from absalab.runs.run import Run
 from absalab.tasks.base import Target
 from absalab.views.graphs import EdgeEdit, Graphs, Intervention
-from absalab_ui import charts, mistakes, state
 from absalab_ui.graphs import scenes
 from absalab_ui.graphs.changes import Changes
 from absalab_ui.graphs.edges import Pair, Scene
-from absalab_ui.markup import literal
+from absalab_ui.shared import charts, mistakes, state
+from absalab_ui.shared.markup import literal
 
 MIXES = [step / 20 for step in range(21)]
 

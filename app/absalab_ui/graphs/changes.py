@@ -5,8 +5,8 @@ from collections.abc import Sequence
 from dataclasses import dataclass
 
 from absalab.views.graphs import EdgeEdit
-from absalab_ui import state
 from absalab_ui.graphs.edges import Pair
+from absalab_ui.shared import state
 
 _NAMES = ("edge", "edits", "lambda")
 

@@ -11,9 +11,9 @@ import networkx as nx
 import numpy as np
 import plotly.graph_objects as go
 
-from absalab_ui import palette
+from absalab.plots import palette
+from absalab.plots.markup import for_chart
 from absalab_ui.graphs.edges import LOOKS, Edge, Scene
-from absalab_ui.markup import for_chart
 from absalab_ui.renderers.words import SHADES
 
 _ROW, _LETTER, _HALF_WIDTH = 21, 7.5, 160  # pixels; the last is half of a phone's chart

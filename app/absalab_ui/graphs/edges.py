@@ -9,8 +9,8 @@ import pandas as pd
 
 from absalab.analysis.graphs import read_by, strengths
 from absalab.data.example import POLARITIES
+from absalab.plots import palette
 from absalab.views.graphs import EdgeEdit, WordVotes
-from absalab_ui import palette
 
 Pair = tuple[int, int]  # two words, the earlier first
 _MOST_BOLD = 24

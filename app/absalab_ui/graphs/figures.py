@@ -8,8 +8,8 @@ import plotly.graph_objects as go
 
 from absalab.analysis.hardkuma import cdf, masses
 from absalab.data.example import POLARITIES, Example
+from absalab.plots import palette
 from absalab.views.graphs import LatentGraph, WordVotes
-from absalab_ui import palette
 from absalab_ui.renderers.base import word_axis
 from absalab_ui.renderers.words import word_table
 

@@ -5,8 +5,8 @@ import streamlit as st
 from absalab.data.example import Example
 from absalab.data.readers import read_bytes
 from absalab.errors import AbsaError
-from absalab_ui import mistakes
-from absalab_ui.markup import literal
+from absalab_ui.shared import mistakes
+from absalab_ui.shared.markup import literal
 
 _MOST_NOTES = 5
 _MOST_SENTENCES = 500

@@ -14,13 +14,15 @@ from absalab.analysis.bootstrap import mean_interval
 from absalab.analysis.graph_statistics import ELSEWHERE, LATENT, RANDOM, TREE
 from absalab.data.example import Aspect, Example
 from absalab.errors import AbsaError
+from absalab.plots import palette
+from absalab.plots.markup import Mark, aspect_mark, marked
 from absalab.runs.run import Run
-from absalab_ui import caches, charts, controls, in_view, measuring, mistakes, palette, state
 from absalab_ui.graphs import scenes
 from absalab_ui.graphs import whole_set_figures as figures
 from absalab_ui.graphs.figures import Drawn
-from absalab_ui.markup import Mark, aspect_mark, literal, marked
-from absalab_ui.visitors import in_turn
+from absalab_ui.shared import caches, charts, controls, in_view, measuring, mistakes, state
+from absalab_ui.shared.markup import literal
+from absalab_ui.shared.visitors import in_turn
 
 _MOST_TEXTS = classroom.MOST_TEXTS if classroom.is_on() else 2000
 _MARK, _SENTENCES = "graph_mark", "sentences behind"

@@ -7,9 +7,9 @@ import pandas as pd
 import plotly.graph_objects as go
 
 from absalab.analysis.graph_statistics import ELSEWHERE, FARTHEST, LATENT, RANDOM, TREE
-from absalab_ui import palette
+from absalab.plots import palette
+from absalab.plots.markup import for_chart
 from absalab_ui.graphs.figures import Drawn
-from absalab_ui.markup import for_chart
 
 EVEN = "even attention"
 LENGTHS = ("1", "2", "3", "4 or more", "no path")

@@ -4,7 +4,7 @@ import pandas as pd
 import plotly.graph_objects as go
 from scipy.stats import binomtest
 
-from absalab_ui import palette
+from absalab.plots import palette
 
 
 def with_intervals(probe: pd.DataFrame) -> pd.DataFrame:

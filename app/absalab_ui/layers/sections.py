@@ -7,15 +7,16 @@ import pandas as pd
 import streamlit as st
 
 from absalab.data.example import Example
+from absalab.plots.markup import with_aspects
 from absalab.runs.run import Run
 from absalab.tasks.base import Target
 from absalab.tasks.tagging import Tagging
 from absalab.views.base import View
 from absalab.views.layers import PROBE, Branches, Transitions
-from absalab_ui import caches, charts, controls
 from absalab_ui.layers.figures import curves_figure, probe_figure, with_intervals
-from absalab_ui.markup import literal, with_aspects
 from absalab_ui.renderers import show_view
+from absalab_ui.shared import caches, charts, controls
+from absalab_ui.shared.markup import literal
 
 Wanted = TypeVar("Wanted", bound=View)
 _PAPER_EPOCHS = 30

@@ -8,21 +8,22 @@ import streamlit as st
 from absalab.data.example import Aspect, Example
 from absalab.data.words import Span
 from absalab.errors import AbsaError, unknown
+from absalab.plots.markup import shaded, with_aspects
 from absalab.runs.records import recorded_tasks
 from absalab.runs.run import Run
 from absalab.runs.store import DEFAULT_RUN, open_run
 from absalab.tasks.base import Target
 from absalab.tasks.polarity import TermPolarity
-from absalab_ui import caches, charts, controls, kept, state
 from absalab_ui.attention.questions import explain
 from absalab_ui.gradients import overview
 from absalab_ui.gradients.recording import WINDOW, Recording
 from absalab_ui.graphs.cards import show_card
 from absalab_ui.layers.sections import show_probe
 from absalab_ui.learn.lessons import Try
-from absalab_ui.markup import literal, shaded, with_aspects
 from absalab_ui.playground import show_playground
 from absalab_ui.renderers import show_view
+from absalab_ui.shared import caches, charts, controls, kept, state
+from absalab_ui.shared.markup import literal
 from absalab_ui.trees.teaching import show_soft_labels
 
 _ANSWER, _SOFT_LABELS = "answer", "soft_labels"

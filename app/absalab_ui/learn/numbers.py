@@ -9,9 +9,9 @@ from absalab.data.stats import describe
 from absalab.errors import AbsaError, unknown
 from absalab.runs.store import open_run
 from absalab.views.layers import PROBE
-from absalab_ui import caches
 from absalab_ui.gradients.recording import Recording
-from absalab_ui.markup import literal
+from absalab_ui.shared import caches
+from absalab_ui.shared.markup import literal
 
 
 def _score(run: str) -> str:

@@ -5,14 +5,14 @@ from collections.abc import Sequence
 import streamlit as st
 
 from absalab.errors import unknown
-from absalab_ui import kept, mistakes
 from absalab_ui.claims.evidence import evidence
 from absalab_ui.claims.sections import in_brief
-from absalab_ui.controls import page
 from absalab_ui.learn.activities import show_activity
 from absalab_ui.learn.lessons import Ask, Claims, Fault, Lesson, Try, lesson_files, read_lesson
 from absalab_ui.learn.numbers import filled_in
-from absalab_ui.markup import literal
+from absalab_ui.shared import kept, mistakes
+from absalab_ui.shared.controls import page
+from absalab_ui.shared.markup import literal
 
 _TEXT_WIDTH = 760  # pixels
 _FIRST_PLAYGROUND = "toy"  # as on the Playground page, so that an address names its choices alike

@@ -3,8 +3,8 @@ from functools import singledispatch
 import streamlit as st
 
 from absalab.data.example import Example
+from absalab.plots.markup import for_chart
 from absalab.views.base import View
-from absalab_ui.markup import for_chart
 
 
 @singledispatch

@@ -9,10 +9,11 @@ import plotly.graph_objects as go
 from plotly.subplots import make_subplots
 
 from absalab.data.example import Example
+from absalab.plots import palette
 from absalab.views.layers import Branches, Transitions
-from absalab_ui import charts, palette
 from absalab_ui.renderers.base import render, word_axis
 from absalab_ui.renderers.words import SHADES
+from absalab_ui.shared import charts
 
 # The diagram's columns and boxes. Its labels are short, since a phone gives it 150 pixels.
 _LAYER, _SUM, _ADDED, _CLASSIFIER, _END = 0.5, 1.6, 2.7, 3.95, 4.75

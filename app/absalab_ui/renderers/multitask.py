@@ -5,10 +5,11 @@ import pandas as pd
 import plotly.graph_objects as go
 
 from absalab.data.example import Example
+from absalab.plots import palette
+from absalab.plots.markup import for_chart
 from absalab.views.multitask import RecoveredTerms
-from absalab_ui import charts, palette
-from absalab_ui.markup import for_chart
 from absalab_ui.renderers.base import render
+from absalab_ui.shared import charts
 
 
 def terms_figure(view: RecoveredTerms) -> go.Figure:

@@ -9,10 +9,11 @@ import streamlit as st
 
 from absalab.analysis.trees import flips, node_table, polarities, unfolded, words_of
 from absalab.data.example import POLARITIES, Example
+from absalab.plots import palette
+from absalab.plots.markup import for_chart
 from absalab.views.trees import LabelledTree
-from absalab_ui import charts, palette
-from absalab_ui.markup import for_chart
 from absalab_ui.renderers.base import render
+from absalab_ui.shared import charts
 
 COLUMNS = 30  # a longer text has some of its phrases drawn shut
 _WIDE, _TALL = 0.8, 0.62  # a node's box, in columns and levels

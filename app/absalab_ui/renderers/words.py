@@ -6,10 +6,11 @@ import plotly.graph_objects as go
 import streamlit as st
 
 from absalab.data.example import Example
+from absalab.plots import palette
+from absalab.plots.markup import for_chart, shaded
 from absalab.views.base import SelfAttention, WordLabels, WordWeights
-from absalab_ui import charts, palette
-from absalab_ui.markup import for_chart, shaded
 from absalab_ui.renderers.base import render, word_axis
+from absalab_ui.shared import charts
 
 SHADES = [[0, palette.translucent(palette.ACCENT, 0.03)], [1, palette.ACCENT]]
 

@@ -8,10 +8,11 @@ import streamlit as st
 from absalab.analysis import arts
 from absalab.analysis.arts import KINDS, ORIGINAL, PUBLISHED, WHOLE, Item
 from absalab.data.example import Aspect
+from absalab.plots.markup import aspect_mark, for_chart, marked
 from absalab.runs.run import Run
-from absalab_ui import caches, charts, controls, in_view, kept, measuring, state
-from absalab_ui.markup import aspect_mark, for_chart, literal, marked
-from absalab_ui.visitors import in_turn
+from absalab_ui.shared import caches, charts, controls, in_view, kept, measuring, state
+from absalab_ui.shared.markup import literal
+from absalab_ui.shared.visitors import in_turn
 
 VIEWS = ("One sentence", "ARTS score")
 _FIRST, _STEP = 100, 50  # items

@@ -7,12 +7,14 @@ import streamlit as st
 from absalab.analysis.lexicon import OPINIONS
 from absalab.analysis.variants import FLIP, Variant, find_again, read_polarity, variants
 from absalab.data.example import POLARITIES, Aspect, Example
+from absalab.plots import palette
+from absalab.plots.markup import Mark, marked
 from absalab.runs.run import Run
 from absalab.runs.store import DEFAULT_RUN, open_run
 from absalab.tasks.polarity import TermPolarity
-from absalab_ui import caches, charts, controls, kept, mistakes, palette
-from absalab_ui.markup import Mark, literal, marked
-from absalab_ui.measuring import said
+from absalab_ui.shared import caches, charts, controls, kept, mistakes
+from absalab_ui.shared.markup import literal
+from absalab_ui.shared.measuring import said
 
 
 def show_sentence(run: Run) -> None:

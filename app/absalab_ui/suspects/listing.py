@@ -13,13 +13,15 @@ from absalab.analysis.suspects import by_last_loss, evidence, suspects
 from absalab.data import corrections
 from absalab.data.corpora import CORRECTED, Corpus
 from absalab.data.example import Example
+from absalab.plots import palette
+from absalab.plots.markup import Mark, marked
 from absalab.runs.info import TaskInfo
 from absalab.runs.run import Run
 from absalab.tasks.nodes import NodeSentiment
-from absalab_ui import caches, charts, controls, palette
-from absalab_ui.editor import correct_button, show_corrections
 from absalab_ui.gradients.recording import corpora, recorded, sentences, training_sets
-from absalab_ui.markup import Mark, literal, marked
+from absalab_ui.shared import caches, charts, controls
+from absalab_ui.shared.editor import correct_button, show_corrections
+from absalab_ui.shared.markup import literal
 
 _TOP = 100
 _RANKINGS: dict[str, Callable[[pd.DataFrame], pd.DataFrame]] = {

@@ -6,8 +6,9 @@ import pandas as pd
 import plotly.graph_objects as go
 import streamlit as st
 
+from absalab.plots import palette
 from absalab.runs.run import Run
-from absalab_ui import charts, palette
+from absalab_ui.shared import charts
 
 _SMOOTHING = 20  # steps
 _CURVES = (

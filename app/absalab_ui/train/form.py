@@ -12,8 +12,8 @@ from absalab.models.core.registry import recipes
 from absalab.runs.store import DEFAULT_RUN, list_runs, open_run, running_runs
 from absalab.training import jobs
 from absalab.training.plan import Request, configure, make_plan
-from absalab_ui import caches, controls, in_view, kept, mistakes
-from absalab_ui.markup import literal
+from absalab_ui.shared import caches, controls, in_view, kept, mistakes
+from absalab_ui.shared.markup import literal
 
 _UNFOLDED = ("loss", "steps", "lr", "noise")
 _PRESSES = "presses of Train"

@@ -9,8 +9,8 @@ from absalab.runs.queue import Job
 from absalab.runs.run import Run
 from absalab.runs.store import cancel_run, running_runs
 from absalab.training import jobs
-from absalab_ui import mistakes
-from absalab_ui.markup import literal
+from absalab_ui.shared import mistakes
+from absalab_ui.shared.markup import literal
 from absalab_ui.train.curves import show_curves
 
 _ENDINGS = {

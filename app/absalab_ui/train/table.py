@@ -13,9 +13,9 @@ from absalab.runs.records import recorded_tasks
 from absalab.runs.run import Run
 from absalab.runs.store import delete_run, list_runs, parent_of, rename_run, renamed_to
 from absalab.training import jobs
-from absalab_ui import charts, controls, in_view, mistakes, state
-from absalab_ui.double_clicks import once
-from absalab_ui.markup import literal
+from absalab_ui.shared import charts, controls, in_view, mistakes, state
+from absalab_ui.shared.double_clicks import once
+from absalab_ui.shared.markup import literal
 from absalab_ui.train.curves import show_curves
 
 _TICKED = "runs"

@@ -10,8 +10,8 @@ from absalab.data.brackets import format_brackets, parse_brackets
 from absalab.data.example import Example
 from absalab.data.trees import with_trees
 from absalab.errors import AbsaError
-from absalab_ui import kept, state
-from absalab_ui.markup import literal
+from absalab_ui.shared import kept, state
+from absalab_ui.shared.markup import literal
 
 _EDITED = "brackets"
 

@@ -5,9 +5,9 @@ import pandas as pd
 import plotly.graph_objects as go
 
 from absalab.analysis.trees import shortened
+from absalab.plots import palette
+from absalab.plots.markup import for_chart
 from absalab.views.trees import GATE_BINS
-from absalab_ui import palette
-from absalab_ui.markup import for_chart
 
 _SYMBOLS = ("circle", "diamond", "square", "triangle-up")
 

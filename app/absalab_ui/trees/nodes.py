@@ -4,15 +4,17 @@ import streamlit as st
 
 from absalab.analysis.trees import LEAST_LEAN, Flip, flips, polarities, unfolded, words_of
 from absalab.data.example import POLARITIES, Example
+from absalab.plots import palette
+from absalab.plots.markup import Mark, marked
 from absalab.runs.run import Run
 from absalab.tasks.base import Target
 from absalab.tasks.nodes import polarity_masses
 from absalab.views.trees import LabelledTree
-from absalab_ui import caches, charts, controls, in_view, palette, state
-from absalab_ui.markup import Mark, literal, marked
 from absalab_ui.renderers.trees import COLUMNS, show_tree
+from absalab_ui.shared import caches, charts, controls, in_view, state
+from absalab_ui.shared.markup import literal
+from absalab_ui.shared.visitors import in_turn
 from absalab_ui.trees.figures import gates_figure, gates_table
-from absalab_ui.visitors import in_turn
 
 PANEL, TREE = "picked-node", "tree"  # the keys of the elements that answer a click
 _PICKED, _TOP = "node", "subtree"  # each holds a phrase's offsets, which outlive an edit of the brackets

@@ -14,17 +14,18 @@ from absalab.data.phrases import THRESHOLD, for_export, kept_nodes, sentences_to
 from absalab.data.trees import with_trees
 from absalab.data.writers import WRITERS, write_bytes
 from absalab.errors import AbsaError
+from absalab.plots import palette
 from absalab.runs.run import Run
 from absalab.runs.store import list_runs
 from absalab.tasks.nodes import NodeSentiment
 from absalab.tasks.sentence import SentenceSentiment
 from absalab.tasks.windows import LONGEST
 from absalab.views.trees import PHRASE_LENGTHS, LabelledTree
-from absalab_ui import caches, charts, controls, kept, palette
-from absalab_ui.markup import literal
+from absalab_ui.shared import caches, charts, controls, kept
+from absalab_ui.shared.markup import literal
+from absalab_ui.shared.visitors import in_turn
 from absalab_ui.trees import brackets, nodes
 from absalab_ui.trees.figures import disputes_figure, lengths_figure
-from absalab_ui.visitors import in_turn
 
 _HIGHEST_THRESHOLD, _ROWS, _COMPARED_SENTENCES = 20, 14, 100
 _KEYS = {**caches.BY_IDENTITY, Example: repr}

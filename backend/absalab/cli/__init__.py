@@ -4,7 +4,18 @@ import sys
 
 import typer
 
-from absalab.cli import answering, archives, dashboard, data, listing, phrases, predicting, studies, training
+from absalab.cli import (
+    answering,
+    dashboard,
+    data,
+    exporting,
+    importing,
+    listing,
+    phrases,
+    predicting,
+    studies,
+    training,
+)
 from absalab.errors import AbsaError, first_line
 
 app = typer.Typer(
@@ -22,8 +33,8 @@ app.command()(answering.evaluate)
 app.command()(answering.inspect)
 app.command()(phrases.phrases)
 app.command()(listing.runs)
-app.command()(archives.export)
-app.command("import")(archives.add)
+app.command()(exporting.export)
+app.command("import")(importing.add)
 app.command()(listing.recipes)
 app.command()(studies.study)
 app.command()(studies.claims)

@@ -62,7 +62,7 @@ def inspect(
     device: Device = None,
 ) -> None:
     """Print a model's views of one aspect, as data. Without --json it is indented."""
-    from absalab.api import load
+    from absalab.api.loaded import load
 
     views = load(run, extractor=extractor, device=device).inspect(text, aspect, category)
     print(json.dumps(views, ensure_ascii=False, indent=None if as_json else 1))

@@ -41,7 +41,7 @@ class Gold:
         return Gold(labels, soft, ())
 
 
-class Term(NamedTuple):
+class LossPart(NamedTuple):
     """One summand of the objective."""
 
     task: str
@@ -91,7 +91,7 @@ class Model(nn.Module, ABC, Generic[Prepared]):
         """
         return None
 
-    def objective(self, losses: Mapping[str, CrossEntropy]) -> list[Term]:
+    def objective(self, losses: Mapping[str, CrossEntropy]) -> list[LossPart]:
         """The terms to add up, given the user's choice of loss for each task."""
         return [chosen_loss(name, loss) for name, loss in losses.items()]
 
@@ -108,5 +108,5 @@ class Model(nn.Module, ABC, Generic[Prepared]):
         return {}
 
 
-def chosen_loss(task: str, loss: CrossEntropy, weight: float = 1.0) -> Term:
-    return Term(task, lambda scores, gold: loss(scores.logits, gold.labels, scores.branches), weight)
+def chosen_loss(task: str, loss: CrossEntropy, weight: float = 1.0) -> LossPart:
+    return LossPart(task, lambda scores, gold: loss(scores.logits, gold.labels, scores.branches), weight)

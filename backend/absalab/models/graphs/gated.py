@@ -9,7 +9,7 @@ import torch
 from torch import Tensor, nn
 
 from absalab.data.example import Example
-from absalab.models.core.model import Gold, Scores, Term
+from absalab.models.core.model import Gold, LossPart, Scores
 from absalab.models.graphs.backbones import BiLstm, Transformer
 from absalab.models.graphs.base import GraphInputs, GraphModel, apply_edits, unpadded
 from absalab.models.graphs.settings import GraphSettings, KumaSettings, LatentSettings
@@ -89,8 +89,8 @@ class KumaModel(GatedModel):
         super().__init__(settings, partial(KumaGraph, residual=settings.residual, rescale=settings.rescale))
         self.sparsity = settings.sparsity
 
-    def objective(self, losses: Mapping[str, CrossEntropy]) -> list[Term]:
-        penalty = [Term(TermPolarity.name, _mean_density, self.sparsity)] if self.sparsity else []
+    def objective(self, losses: Mapping[str, CrossEntropy]) -> list[LossPart]:
+        penalty = [LossPart(TermPolarity.name, _mean_density, self.sparsity)] if self.sparsity else []
         return [*super().objective(losses), *penalty]
 
 

@@ -13,7 +13,7 @@ from torch import Tensor, nn
 
 from absalab.analysis.graphs import is_negation, is_punctuation
 from absalab.data.example import POLARITIES, Example
-from absalab.models.core.model import Scores, Term
+from absalab.models.core.model import LossPart, Scores
 from absalab.models.graphs.backbones import BiLstm, Transformer
 from absalab.models.graphs.base import GraphInputs, GraphModel, apply_edits, unpadded
 from absalab.models.graphs.opinions import OpinionWords, opinion_loss
@@ -72,8 +72,8 @@ class RoutedModel(GraphModel):
             scores[OpinionWords.name] = Scores(by_place)
         return scores
 
-    def objective(self, losses: Mapping[str, CrossEntropy]) -> list[Term]:
-        teaching = [Term(OpinionWords.name, opinion_loss, self.teaching)] if self.teaching else []
+    def objective(self, losses: Mapping[str, CrossEntropy]) -> list[LossPart]:
+        teaching = [LossPart(OpinionWords.name, opinion_loss, self.teaching)] if self.teaching else []
         return [*super().objective(losses), *teaching]
 
     @torch.no_grad()

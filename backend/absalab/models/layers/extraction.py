@@ -9,7 +9,7 @@ import torch
 from torch import Tensor
 
 from absalab.data.example import Example
-from absalab.models.core.model import Gold, Scores, Term
+from absalab.models.core.model import Gold, LossPart, Scores
 from absalab.models.core.settings import EncoderSettings
 from absalab.models.layers.aggregation import Aggregator
 from absalab.nn.crf import CRF
@@ -50,8 +50,8 @@ class Extractor(Aggregator):
         best = None if self.training else self.crf.best(mean, chains.mask)
         return {Tagging.name: ChainScores(marginals, best=best, emissions=emissions, chains=chains)}
 
-    def objective(self, losses: Mapping[str, CrossEntropy]) -> list[Term]:
-        return [Term(Tagging.name, partial(self._likelihood_loss, losses[Tagging.name]))]
+    def objective(self, losses: Mapping[str, CrossEntropy]) -> list[LossPart]:
+        return [LossPart(Tagging.name, partial(self._likelihood_loss, losses[Tagging.name]))]
 
     def _likelihood_loss(self, loss: CrossEntropy, scores: Scores, gold: Gold) -> Tensor:
         """The branches' negative log-likelihoods, word by word, weighted by the g of the word's marginal."""

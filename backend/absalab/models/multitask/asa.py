@@ -6,7 +6,7 @@ import torch
 from torch import Tensor, nn
 
 from absalab.data.example import Example
-from absalab.models.core.model import Gold, Scores, Term, chosen_loss
+from absalab.models.core.model import Gold, LossPart, Scores, chosen_loss
 from absalab.models.core.recipe import Vocabulary
 from absalab.models.multitask.attention import AspectAttention, TermDistance
 from absalab.models.multitask.reading import Asked, StaticModel, Words
@@ -62,9 +62,9 @@ class Asa(StaticModel):
                 logits[name] = self._judge(name, asked, states, vectors)[0]
         return {name: Scores(own) for name, own in logits.items()}
 
-    def objective(self, losses: Mapping[str, CrossEntropy]) -> list[Term]:
+    def objective(self, losses: Mapping[str, CrossEntropy]) -> list[LossPart]:
         return [
-            chosen_loss(name, losses[name], share) if name in losses else Term(name, _binary_loss, share)
+            chosen_loss(name, losses[name], share) if name in losses else LossPart(name, _binary_loss, share)
             for name, share in self.shares.items()
         ]
 

@@ -9,7 +9,7 @@ import torch
 from torch import Tensor, nn
 
 from absalab.data.example import Example
-from absalab.models.core.model import Gold, Model, Scores, Term
+from absalab.models.core.model import Gold, LossPart, Model, Scores
 from absalab.models.core.settings import EncoderSettings
 from absalab.nn.dropout import Dropout
 from absalab.nn.encoder import Encoder, Passage, Pieces
@@ -58,14 +58,14 @@ class Student(Model[Texts]):
         pooled = mean_by_group(starts.float(), inputs.text_of, inputs.texts)
         return {SentenceSentiment.name: Scores(self.classifier(self.dropout(pooled)))}
 
-    def objective(self, losses: Mapping[str, CrossEntropy]) -> list[Term]:
+    def objective(self, losses: Mapping[str, CrossEntropy]) -> list[LossPart]:
         """Both terms are means over the whole batch, so a hard label weighs as much as a soft one."""
         loss = losses[SentenceSentiment.name]
 
         def hard(scores: Scores, gold: Gold) -> Tensor:
             return loss(scores.logits, gold.labels) * (gold.labels >= 0).sum() / _texts_in(gold)
 
-        return [Term(SentenceSentiment.name, hard), Term(SentenceSentiment.name, _soft)]
+        return [LossPart(SentenceSentiment.name, hard), LossPart(SentenceSentiment.name, _soft)]
 
     def views(self, example: Example, focus: Target) -> list[View]:
         passage = next(passage for passage in _passages(example) if focus.first in passage.words)

@@ -1,4 +1,4 @@
-"""`absalab export` and `absalab import`."""
+"""`absalab export`."""
 
 from pathlib import Path
 from typing import Annotated
@@ -7,7 +7,7 @@ import typer
 
 from absalab.errors import AbsaError
 from absalab.paths import replacing
-from absalab.runs.archive import SUFFIX, export_run, import_run
+from absalab.runs.archive import SUFFIX, export_run
 from absalab.runs.store import open_run
 
 
@@ -21,9 +21,3 @@ def export(
     with replacing(out) as draft, draft.open("wb") as file:
         export_run(stored, file)
     print(out)
-
-
-def add(file: Path, name: Annotated[str | None, typer.Option(help="By default, the file's.")] = None) -> None:
-    """Add an exported run to your own."""
-    with file.open("rb") as opened:
-        print(import_run(opened, file.name, name).name)

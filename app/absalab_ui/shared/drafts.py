@@ -8,7 +8,7 @@ from pydantic import BaseModel
 
 from absalab.data.example import Aspect, Example
 from absalab.data.words import Span
-from absalab_ui import state
+from absalab_ui.shared import state
 
 Polarity = Literal["negative", "neutral", "positive", "conflict"]
 _KEY = "draft"

@@ -17,9 +17,9 @@ from absalab.tasks.nodes import NodeSentiment
 from absalab.tasks.polarity import CategoryPolarity, TermPolarity
 from absalab.tasks.sentence import SentenceSentiment
 from absalab.tasks.tagging import Tagging
-from absalab_ui import caches, charts, controls, kept
-from absalab_ui.markup import literal
-from absalab_ui.visitors import in_turn
+from absalab_ui.shared import caches, charts, controls, kept
+from absalab_ui.shared.markup import literal
+from absalab_ui.shared.visitors import in_turn
 
 _CHUNK = 256
 

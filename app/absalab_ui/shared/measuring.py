@@ -9,11 +9,12 @@ import streamlit as st
 
 from absalab import classroom
 from absalab.data.example import Aspect, Example
+from absalab.plots import palette
 from absalab.runs.run import Run
 from absalab.tasks.polarity import TermPolarity
 from absalab.tasks.tagging import Tagging
-from absalab_ui import charts, kept, palette
-from absalab_ui.markup import literal
+from absalab_ui.shared import charts, kept
+from absalab_ui.shared.markup import literal
 
 Result = TypeVar("Result")
 

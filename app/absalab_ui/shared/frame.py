@@ -5,8 +5,8 @@ from pathlib import Path
 import streamlit as st
 
 from absalab.paths import BUNDLE
-from absalab_ui import double_clicks, in_view, mistakes, state, visitors
-from absalab_ui.markup import STYLE
+from absalab_ui.shared import double_clicks, in_view, mistakes, state, visitors
+from absalab_ui.shared.markup import STYLE
 
 GROUPS = {"1": "Start", "2": "Look inside", "3": "Put to the test", "4": "Data and runs"}
 _SCRIPT = Path(__file__).with_name("frame.js").read_text(encoding="utf-8")

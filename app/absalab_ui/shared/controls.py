@@ -20,8 +20,8 @@ from absalab.runs.run import Run
 from absalab.runs.store import DEFAULT_RUN, list_runs, open_run, renamed_to
 from absalab.tasks.base import Target
 from absalab.views.base import View
-from absalab_ui import caches, kept, mistakes, state
-from absalab_ui.markup import literal
+from absalab_ui.shared import caches, kept, mistakes, state
+from absalab_ui.shared.markup import literal
 
 Item = TypeVar("Item")
 OPENING_TEXT = "The pasta was wonderful, but the waiter ignored us all evening."

@@ -13,12 +13,14 @@ import streamlit as st
 from absalab.data import corrections
 from absalab.data.corpora import CORRECTED, Corpus
 from absalab.data.example import CONFLICT, POLARITIES, Example
+from absalab.plots import palette
+from absalab.plots.markup import Mark, aspect_mark, marked, with_aspects
 from absalab.tasks.windows import LONGEST, windows
-from absalab_ui import controls, kept, palette, state
-from absalab_ui.confirmations import confirm, quoted, show_confirmation
-from absalab_ui.double_clicks import once
-from absalab_ui.drafts import Draft, recall_draft, remember_draft
-from absalab_ui.markup import Mark, aspect_mark, literal, marked, with_aspects
+from absalab_ui.shared import controls, kept, state
+from absalab_ui.shared.confirmations import confirm, quoted, show_confirmation
+from absalab_ui.shared.double_clicks import once
+from absalab_ui.shared.drafts import Draft, recall_draft, remember_draft
+from absalab_ui.shared.markup import literal
 
 _OPEN = "correcting"  # the choice that says which text's dialog is open
 _REFUSED = "save refused"

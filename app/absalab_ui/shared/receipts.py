@@ -5,7 +5,7 @@ import re
 import streamlit as st
 
 from absalab.data.receipt import Receipt
-from absalab_ui.markup import literal
+from absalab_ui.shared.markup import literal
 
 _MOST_LINES = 200
 _ADVICE = re.compile(r"([;.?]) [^;.?']*--(?:column|label|sheet|header|encoding|complete)\b.*")

@@ -13,9 +13,10 @@ import streamlit as st
 
 from absalab.analysis.tables import as_latex, as_markdown
 from absalab.data.exports.sheets import formula_safe
+from absalab.plots import palette
 from absalab.runs.run import Run
-from absalab_ui import in_view, palette
-from absalab_ui.markup import literal
+from absalab_ui.shared import in_view
+from absalab_ui.shared.markup import literal
 
 _QUIET_BUTTON: dict[str, Any] = {"on_click": "ignore", "type": "tertiary", "icon": ":material/download:"}
 

@@ -11,10 +11,12 @@ from absalab.analysis.outcomes import Question
 from absalab.data.corpora import SAMPLE, Corpus
 from absalab.data.example import Example
 from absalab.data.words import Span
+from absalab.plots import palette
+from absalab.plots.markup import Mark, marked
 from absalab.tasks.base import Target
-from absalab_ui import controls, kept, palette
-from absalab_ui.markup import Mark, literal, marked
-from absalab_ui.predictions import Contender
+from absalab_ui.shared import controls, kept
+from absalab_ui.shared.markup import literal
+from absalab_ui.shared.predictions import Contender
 
 _ALL = "all"
 

@@ -7,7 +7,7 @@ import streamlit as st
 from streamlit.runtime.scriptrunner import RerunData, get_script_run_ctx
 
 from absalab.errors import AbsaError
-from absalab_ui.markup import literal
+from absalab_ui.shared.markup import literal
 
 _CAUGHT = "mistake in a callback"
 

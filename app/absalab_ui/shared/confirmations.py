@@ -6,8 +6,8 @@ from uuid import uuid4
 
 import streamlit as st
 
-from absalab_ui.double_clicks import once
-from absalab_ui.markup import literal
+from absalab_ui.shared.double_clicks import once
+from absalab_ui.shared.markup import literal
 
 _KEY = "confirmation"
 _QUOTED_CHARACTERS = 60

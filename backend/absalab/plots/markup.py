@@ -1,36 +1,11 @@
-"""Users' text, kept as text in the three languages that a page speaks: Markdown, HTML and Plotly's."""
+"""Users' text, kept as text in HTML and in Plotly's labels."""
 
 import html
-import re
 from collections.abc import Iterable, Sequence
 from typing import NamedTuple
 
 from absalab.data.example import Aspect, Example
-from absalab_ui import palette
-
-STYLE = """<style>
-.stMainBlockContainer { padding: 3.5rem 3rem 4rem; }
-.stMainBlockContainer h1 { font-size: 2rem; padding-top: 0; }
-.stMainBlockContainer h2 { font-size: 1.5rem; }
-.stMainBlockContainer h3 { font-size: 1.3rem; }
-.sentence { white-space: pre-wrap; overflow-wrap: anywhere; line-height: 1.7; }
-.sentence.large { font-size: 1.3rem; line-height: 2; }
-.sentence mark { color: inherit; border-radius: 0.2em; padding: 0.1em 0.15em; border-bottom: 2px solid; }
-.sentence mark[data-note]::after {
-  content: attr(data-note); font-size: 0.75em; font-weight: 600; margin-left: 0.35em;
-}
-[data-testid="stSidebarHeader"] { height: 2rem; margin-bottom: 0; }
-[data-testid="stSidebarNavLink"] { margin-block: 0; }
-.aside { font-size: 0.85rem; opacity: 0.75; }
-.stTextArea [data-testid="InputInstructions"] { display: none; }
-[data-testid="stLayoutWrapper"]:has(> .st-key-unseen) { display: none; }
-[data-testid="stLayoutWrapper"]:has(> [class*="st-key-beside-"]) { position: sticky; top: 3.75rem; }
-[class*="st-key-beside-"] { max-height: calc(100vh - 4.5rem); overflow-y: auto; }
-@media (max-width: 640px) {
-  .stMainBlockContainer { padding-inline: 1rem; }
-  [class*="st-key-beside-"] { max-height: none; }
-}
-</style>"""
+from absalab.plots import palette
 
 
 class Mark(NamedTuple):
@@ -41,20 +16,13 @@ class Mark(NamedTuple):
     opacity: float = 0.25
 
 
-def literal(text: str) -> str:
-    """For st.markdown, captions, alerts and the labels of buttons and widgets."""
-    # The empty span parts a dot or colon from what follows, or Markdown would still find links and emoji.
-    escaped = re.sub(r"([!-/:-@\[-`{-~])", r"\\\1", " ".join(text.split()))
-    return re.sub(r"(?<=www)(?=\\\.)|(?<=\\[:@])(?=\S)|(?<=\\[-<>=])(?=\\[->=])", "\u2060", escaped)
-
-
 def for_chart(text: str) -> str:
     """For Plotly's labels and hovers, which read some HTML, $ as LaTeX and %{ as a template."""
     return html.escape(text, quote=False).replace("$", "&#36;").replace("%{", "%&#123;")
 
 
 def marked(text: str, marks: Iterable[Mark], large: bool = False, aside: str = "") -> str:
-    """HTML for st.html. Of marks that overlap, the first is drawn."""
+    """HTML. Of marks that overlap, the first is drawn."""
     parts, done = [], 0
     for start, end, colour, note, opacity in sorted(marks):
         if start >= done:

@@ -10,8 +10,8 @@ from typing import Any, TypeVar
 import streamlit as st
 from streamlit.elements.lib.mutable_expander_container import ExpanderContainer
 
-from absalab_ui import state
-from absalab_ui.markup import literal
+from absalab_ui.shared import state
+from absalab_ui.shared.markup import literal
 
 Option = TypeVar("Option")
 Number = TypeVar("Number", int, float)

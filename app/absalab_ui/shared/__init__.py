@@ -1,0 +1,1 @@
+"""What several pages use. Each page's own parts are in a folder beside this one."""
