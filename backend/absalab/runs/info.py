@@ -34,6 +34,7 @@ class RunInfo(BaseModel):
     hardware: str = ""
     tasks: list[TaskInfo] = Field(default_factory=list)
     views: list[str] = Field(default_factory=list)
+    has_embeddings: bool = True  # false only for an imported model that cannot be given its input vectors
     steps: int = 0
     selected_step: int | None = None
     temperature: float = 1.0  # by which calibration has divided the logits, within the stored weights

@@ -2,6 +2,7 @@
 
 import json
 from dataclasses import dataclass
+from functools import cached_property
 from io import BytesIO
 from pathlib import Path
 from typing import Any, Self
@@ -14,10 +15,13 @@ from safetensors.numpy import load_file
 
 from absalab.errors import AbsaError, first_line
 from absalab.paths import STARTERS
+from absalab.runs.abilities import abilities_of
 from absalab.runs.info import FORMAT, RunInfo
+from absalab.tasks.abilities import Abilities
 
 INFO, WEIGHTS, LOCK, CANCEL = "run.json", "weights.safetensors", ".writer", ".cancel"
 CHECKPOINT, FORMER_NAMES = "checkpoint.safetensors", "former-names.txt"
+IMPORTED = "imported-"  # begins the recipe of a checkpoint from elsewhere
 
 
 @dataclass(frozen=True)
@@ -57,6 +61,16 @@ class Run:
     @property
     def can_answer(self) -> bool:
         return self.info.selected_step is not None and self.state not in ("running", "damaged")
+
+    @cached_property
+    def abilities(self) -> Abilities:
+        """None, if it has no weights to answer with."""
+        return abilities_of(self.info) if self.can_answer else Abilities()
+
+    @property
+    def is_imported(self) -> bool:
+        """Whether it is another's checkpoint, which was not trained here."""
+        return self.info.recipe.startswith(IMPORTED)
 
     @property
     def can_resume(self) -> bool:
@@ -104,6 +118,10 @@ class Run:
             return pd.read_parquet(BytesIO(table_path(self.folder, name).read_bytes()))
         except (OSError, ValueError) as error:
             raise AbsaError(f"Cannot read {name} of run {self.name!r}: {first_line(error)}") from error
+
+    def seen(self) -> set[int]:
+        """The overlap keys of the sentences that it is known to have been trained on."""
+        return set() if self.is_imported else set(self.table("seen").overlap_key)
 
     def require_weights(self) -> None:
         if not self.can_answer:

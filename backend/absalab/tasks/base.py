@@ -7,6 +7,7 @@ from typing import ClassVar, NamedTuple
 import numpy as np
 
 from absalab.data.example import Example
+from absalab.tasks.abilities import Abilities
 
 UNLABELLED = -1
 
@@ -41,6 +42,11 @@ class Task(ABC):
     multi_label: ClassVar[bool] = False
     labels: tuple[str, ...]
     requirement: str  # the labels that data must have, in words for an error message
+
+    @classmethod
+    def abilities(cls, labels: Sequence[str]) -> Abilities:
+        """What a model can do that has this task, with these labels."""
+        return Abilities()
 
     @abstractmethod
     def targets(self, example: Example) -> list[Target]:

@@ -7,6 +7,7 @@ import numpy as np
 
 from absalab.data.example import POLARITIES, Example, Tree
 from absalab.errors import AbsaError
+from absalab.tasks.abilities import Abilities
 from absalab.tasks.base import UNLABELLED, Answer, Target, Task, class_scores, class_tallies
 
 GRADES = ("very negative", "negative", "neutral", "positive", "very positive")
@@ -18,6 +19,10 @@ class NodeSentiment(Task):
     unit = "node"
     labels = GRADES
     requirement = "bracketed trees with labels from 0 to 4, at least at the root"
+
+    @classmethod
+    def abilities(cls, labels: Sequence[str]) -> Abilities:
+        return Abilities(judges_texts=True, may_call_texts_neutral=True)
 
     def targets(self, example: Example) -> list[Target]:
         return [Target(node.first, node.stop) for node in example.tree or ()]

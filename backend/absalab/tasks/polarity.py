@@ -6,6 +6,7 @@ from typing import TypeVar
 
 from absalab.data.example import POLARITIES, Aspect, Category, Example
 from absalab.errors import AbsaError
+from absalab.tasks.abilities import Abilities
 from absalab.tasks.base import UNLABELLED, Answer, Target, Task
 
 Judged = TypeVar("Judged", Aspect, Category)
@@ -16,6 +17,10 @@ class TermPolarity(Task):
     unit = "term"
     labels = POLARITIES
     requirement = "aspect terms with a polarity"
+
+    @classmethod
+    def abilities(cls, labels: Sequence[str]) -> Abilities:
+        return Abilities(judges_terms=True)
 
     def targets(self, example: Example) -> list[Target]:
         return [term_target(example, aspect) for aspect in example.aspects]
@@ -35,6 +40,10 @@ class CategoryPolarity(Task):
     unit = "category"
     labels = POLARITIES
     requirement = "aspect categories with a polarity"
+
+    @classmethod
+    def abilities(cls, labels: Sequence[str]) -> Abilities:
+        return Abilities(judges_categories=True)
 
     def targets(self, example: Example) -> list[Target]:
         return [Target(0, len(example.words), category.name) for category in example.categories]

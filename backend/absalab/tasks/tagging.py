@@ -7,7 +7,9 @@ from typing import Literal
 import numpy as np
 
 from absalab.data.example import CONFLICT, POLARITIES, Aspect, Example
+from absalab.tasks.abilities import Abilities
 from absalab.tasks.base import UNLABELLED, Answer, Target, Task
+from absalab.tasks.windows import windows
 
 Scheme = Literal["bioes", "bio"]
 OUTSIDE = 0
@@ -30,6 +32,14 @@ class Tagging(Task):
         self._penalties = np.array(
             [[0.0 if self._may_follow(a, b) else -np.inf for b in self.labels] for a in self.labels]
         )
+
+    @classmethod
+    def abilities(cls, labels: Sequence[str]) -> Abilities:
+        return Abilities(finds_terms=True, judges_terms=any(tag.endswith(_SUFFIXES) for tag in labels))
+
+    def windows(self, example: Example) -> list[range]:
+        """The stretches of words that are tagged apart from one another."""
+        return windows(example)
 
     def targets(self, example: Example) -> list[Target]:
         return [Target(index, index + 1) for index in range(len(example.words))]
