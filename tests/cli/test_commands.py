@@ -57,7 +57,7 @@ def test_fast_predictions_use_bf16_only_where_it_gains(run, monkeypatch, has_bf1
         ("train tagger-linear --data sample noise=2", "noise='2'"),
         ("train tagger-linear --data sample steps", "KEY=VALUE"),
         ("train tagger-linear --data sample --device cuda:9", "no device 'cuda:9'"),
-        ("train tagger-linear --data sample --encoder {folder}", "Cannot load the encoder"),
+        ("train tagger-linear --data sample --encoder {folder}", "Cannot load the model"),
         ("train tagger-linear --data sample --name analyser", "already a run"),
         ("train tagger-linear --data {empty}", "is empty"),
         ("predict --file {folder}/none.txt", "Cannot read"),

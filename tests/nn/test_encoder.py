@@ -62,7 +62,7 @@ def test_dropout_drops_its_share_and_keeps_the_mean():
 
 
 def test_a_folder_with_no_model_is_named(tmp_path):
-    with pytest.raises(AbsaError, match="Cannot load the encoder"):
+    with pytest.raises(AbsaError, match="Cannot load the model"):
         Encoder(str(tmp_path), rank=8)
 
 
