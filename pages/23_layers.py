@@ -25,7 +25,7 @@ with second:
     other = controls.optional_run_picker(
         "Beside",
         "layers_beside",
-        lambda one: controls.offers(Branches)(one) and one.info.tasks == run.info.tasks,
+        lambda rival: controls.offers(Branches)(rival) and rival.info.tasks == run.info.tasks,
     )
 with box:
     example = controls.sentence_box()
@@ -34,10 +34,10 @@ finds_terms = run.has_task(Tagging.name)
 focus = Target(0, len(example.words)) if finds_terms else controls.pick_aspect(example)
 
 runs = [run, other] if other and other.name != run.name else [run]
-for side, one in enumerate(runs, start=1):
-    st.markdown(f"**{literal(one.name)}** · {literal(one.headline())}")
+for side, shown in enumerate(runs, start=1):
+    st.markdown(f"**{literal(shown.name)}** · {literal(shown.headline())}")
     if focus:
-        sections.show_branches(one, example, focus, f"branches-{side}")
+        sections.show_branches(shown, example, focus, f"branches-{side}")
 
 st.subheader("What each layer knows")
 st.write("A linear probe is fitted on each trained layer. In the paper, the top four of twelve do best.")

@@ -1,5 +1,6 @@
 import streamlit as st
 
+from absalab.analysis.counts import labelled_tasks
 from absalab_ui.data import counts
 from absalab_ui.shared import controls, kept, mistakes
 from absalab_ui.shared.markup import literal
@@ -16,7 +17,8 @@ with second:
 
 with mistakes.in_place():
     if controls.is_fetched(corpus):
-        if tasks := counts.tasks_of(corpus, split):
+        tasks = labelled_tasks(corpus.examples(split))
+        if tasks:
             with third:
                 task = kept.selectbox("Count", tasks, "count")
             counts.show_counts(corpus, split, task)

@@ -1,8 +1,8 @@
 import numpy as np
 
+from absalab.analysis.layers import with_intervals
 from absalab.runs.store import open_run
 from absalab.views.layers import PROBE
-from absalab_ui.layers.figures import with_intervals
 from statements import Checked
 
 lesson = Checked(

@@ -11,10 +11,10 @@ from streamlit.testing.v1 import AppTest
 from absalab.data import parsing
 from absalab.errors import AbsaError
 from absalab.paths import BUNDLE
+from absalab.plots import graph_workings as figures
+from absalab.plots.graph_scene import ADDED, CUT, FAINT, LATENT, TREE, Scene
+from absalab.plots.graphs import DRAWINGS
 from absalab.views.graphs import EdgeEdit
-from absalab_ui.graphs import figures
-from absalab_ui.graphs.drawings import DRAWINGS
-from absalab_ui.graphs.edges import ADDED, CUT, FAINT, LATENT, TREE, Scene
 from browser import click_mark, keyed, settle, visit
 
 CHAIN = np.eye(4) + np.eye(4, k=1) + np.eye(4, k=-1)

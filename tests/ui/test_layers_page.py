@@ -5,10 +5,10 @@ import pandas as pd
 import pytest
 from playwright.sync_api import expect
 
+from absalab.analysis.layers import transitions_table, with_intervals
 from absalab.data.example import POLARITIES, Example
+from absalab.plots.layers import branches_figure
 from absalab.views.layers import Branches, Transitions
-from absalab_ui.layers.figures import with_intervals
-from absalab_ui.renderers.layers import branches_figure, transitions_table
 from browser import choose, keyed, visit
 
 

@@ -6,9 +6,9 @@ import tiny
 from absalab.analysis.trees import flips, most_disputed, unfolded, words_of
 from absalab.data.brackets import parse_brackets
 from absalab.data.example import Example
+from absalab.plots.trees import COLUMNS, tree_figure
 from absalab.tasks.nodes import GRADES
 from absalab.views.trees import GATE_BINS, LabelledTree
-from absalab_ui.renderers.trees import COLUMNS, tree_figure
 from absalab_ui.trees.brackets import plain_brackets
 
 

@@ -10,10 +10,8 @@ from plotly.subplots import make_subplots
 from absalab.data.example import Example
 from absalab.plots import palette
 from absalab.plots.markup import for_chart
+from absalab.plots.words import SHADES, probability_bar, weights_figure, word_axis
 from absalab.views.base import WordWeights
-from absalab_ui.renderers.base import word_axis
-from absalab_ui.renderers.layers import probability_bar
-from absalab_ui.renderers.words import SHADES, weights_figure
 
 _TILE = 20  # the most cells along a side of one head's thumbnail
 _LONGEST_LABEL = 16  # characters

@@ -4,6 +4,7 @@ import pandas as pd
 import streamlit as st
 
 from absalab.data.example import Example
+from absalab.plots.words import matrix_figure, matrix_table
 from absalab.runs.run import Run
 from absalab.tasks.base import Target
 from absalab.tasks.polarity import CategoryPolarity, TermPolarity
@@ -12,7 +13,6 @@ from absalab.views.multitask import RecoveredTerms
 from absalab_ui.attention.figures import grid_figure, head_name, with_mean_head
 from absalab_ui.attention.questions import focus_name
 from absalab_ui.renderers import show_view
-from absalab_ui.renderers.words import matrix_figure, matrix_table
 from absalab_ui.shared import caches, charts, in_view, kept, state
 
 _SHORT = 22  # words; the matrix of a longer text needs the page's whole width

@@ -6,11 +6,12 @@ from collections.abc import Sequence
 import pandas as pd
 import streamlit as st
 
+from absalab.plots import claims as figures
 from absalab.studies import claims
 from absalab.studies.claims import Report, Sources
 from absalab.studies.findings import Findings, unit_of
 from absalab.studies.judging import Judgement
-from absalab_ui.claims import figures, wording
+from absalab_ui.claims import wording
 from absalab_ui.claims.wording import SIGNS
 from absalab_ui.shared import charts, kept, state
 from absalab_ui.shared.markup import literal

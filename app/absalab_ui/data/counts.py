@@ -1,76 +1,20 @@
 """The Data page: label counts, and the sentences behind them."""
 
-import math
-from collections.abc import Mapping, Sequence
+from collections.abc import Sequence
 
 import pandas as pd
-import plotly.graph_objects as go
 import streamlit as st
 
+from absalab.analysis.counts import TASKS, commonest_first
 from absalab.analysis.imbalance import label_counts, labelled_targets
 from absalab.data.corpora import Corpus
 from absalab.plots import palette
+from absalab.plots.counts import comparison_figure, counts_figure
 from absalab.plots.markup import Mark, marked
-from absalab.tasks.base import UNLABELLED, Task
-from absalab.tasks.nodes import NodeSentiment
-from absalab.tasks.polarity import CategoryPolarity, TermPolarity
-from absalab.tasks.sentence import SentenceSentiment
-from absalab.tasks.tagging import Tagging
 from absalab_ui.shared import caches, charts, controls, in_view, state
 from absalab_ui.shared.markup import literal
 
 SEMEVAL = ("e2e/laptop14", "e2e/rest14", "e2e/rest15", "e2e/rest16")
-TASKS: dict[str, Task] = {
-    "Tags": Tagging(),
-    "Tags without polarity": Tagging("bio", with_polarity=False),
-    "Terms": TermPolarity(),
-    "Categories": CategoryPolarity(),
-    "Nodes": NodeSentiment(),
-    "Sentences": SentenceSentiment(),
-}
-
-
-def tasks_of(corpus: Corpus, split: str) -> list[str]:
-    examples = [example for example in corpus.examples(split) if example.words]
-    return [
-        name
-        for name, task in TASKS.items()
-        if any(label != UNLABELLED for example in examples for label in task.gold(example))
-    ]
-
-
-def counts_figure(counts: pd.DataFrame, corpus: str, log: bool, chosen: str) -> go.Figure:
-    bars = go.Bar(
-        x=counts.index,
-        y=counts["count"],
-        marker_color=[palette.colour(label) for label in counts.index],
-        marker_line=charts.outline(counts.index == chosen),
-        customdata=[[corpus, label, row.share, row.ratio] for label, row in counts.fillna(0).iterrows()],
-        hovertemplate="%{y:,}: %{customdata[2]:.2%}, or 1 to %{customdata[3]:,.0f}<extra></extra>",
-    )
-    decades = [-0.3, math.log10(counts["count"].max()) + 0.2]
-    axis = (
-        {"type": "log", "dtick": 1, "range": decades, "title": "count (log scale)"}
-        if log
-        else {"title": "count"}
-    )
-    return go.Figure(bars).update_layout(yaxis=axis, hovermode="x", height=230, margin_t=10, margin_b=10)
-
-
-def comparison_figure(counts: Mapping[str, pd.DataFrame], chosen: str) -> go.Figure:
-    figure = go.Figure()
-    for (corpus, own), colour, shape in zip(counts.items(), palette.SERIES, palette.PATTERNS, strict=False):
-        figure.add_bar(
-            name=corpus,
-            x=own.index,
-            y=own.share,
-            marker={"color": colour, "pattern": {"shape": shape, "fillmode": "overlay"}},
-            marker_line=charts.outline(f"{corpus} {label}" == chosen for label in own.index),
-            customdata=[[corpus, label, count] for label, count in own["count"].items()],
-            hovertemplate="%{x}: %{y:.2%} (%{customdata[2]:,})",
-        )
-    axis = {"type": "log", "dtick": 1, "title": "share of words (log scale)", "tickformat": ".3~%"}
-    return figure.update_layout(yaxis=axis, height=340)
 
 
 def show_counts(corpus: Corpus, split: str, task: str) -> None:
@@ -91,7 +35,7 @@ def show_counts(corpus: Corpus, split: str, task: str) -> None:
 
 
 def _show_imbalance(counts: pd.DataFrame) -> None:
-    present = counts["count"][counts["count"] > 0].sort_values(ascending=False, kind="stable")
+    present = commonest_first(counts)
     common, rare = present.index[0], present.index[-1]
     first, second, third = st.columns(3)
     first.metric(f"Share that is {common}", f"{counts.share[common]:.1%}")
@@ -105,15 +49,14 @@ def show_semeval(split: str) -> None:
     st.subheader("The four SemEval sets")
     corpora = [caches.corpus(name) for name in SEMEVAL]
     controls.is_fetched(*corpora, key="fetch semeval")
-    counts = {
-        c.name: label_counts(TASKS["Tags"], _targets(c.name, split, "Tags")) for c in corpora if c.available
-    }
+    available = [corpus.name for corpus in corpora if corpus.available]
+    counts = {name: label_counts(TASKS["Tags"], _targets(name, split, "Tags")) for name in available}
     if not counts:
         st.caption("They are not on this machine yet. Their licences do not let them ship with the product.")
         return
-    for column, (name, own) in zip(st.columns(len(SEMEVAL)), counts.items(), strict=False):
+    for column, (name, tags) in zip(st.columns(len(SEMEVAL)), counts.items(), strict=False):
         column.metric(
-            name, f"{own.share['O']:.1%} O", help=f"O to the rarest tag: {own.ratio.max():,.0f} to 1"
+            name, f"{tags.share['O']:.1%} O", help=f"O to the rarest tag: {tags.ratio.max():,.0f} to 1"
         )
     table = pd.concat(counts, names=["corpus"]).reset_index()
     source = charts.source(data=f"{', '.join(counts)}, {split}")
@@ -136,11 +79,11 @@ def _show_sentences(corpus: Corpus, split: str, task: str, label: str, key: str)
     place = f"{len(found):,} texts of {corpus.name}, {split}"
     st.markdown(f"**{literal(label)}** occurs {len(targets):,} times, in {literal(place)}.")
     for index in controls.one_page_of(found, key, size=5, on=(place, task, label)):
-        own = targets[targets.example == index]
-        spans = [examples[index].span_of(range(row.first, row.stop)) for row in own.itertuples()]
+        in_text = targets[targets.example == index]
+        spans = [examples[index].span_of(range(row.first, row.stop)) for row in in_text.itertuples()]
         marks = [
             Mark(span.start, span.end, palette.colour(label), _note(category))
-            for span, category in zip(spans, own.category, strict=True)
+            for span, category in zip(spans, in_text.category, strict=True)
         ]
         st.html(marked(examples[index].text, marks))
 

@@ -7,12 +7,12 @@ import streamlit as st
 
 from absalab.analysis.graphs import strengths
 from absalab.data.example import Example
+from absalab.plots.graph_scene import Pair, Scene
 from absalab.runs.run import Run
 from absalab.tasks.base import Target
 from absalab.views.graphs import EdgeEdit, Graphs, Intervention
 from absalab_ui.graphs import scenes
 from absalab_ui.graphs.changes import Changes
-from absalab_ui.graphs.edges import Pair, Scene
 from absalab_ui.shared import charts, mistakes, state
 from absalab_ui.shared.markup import literal
 

@@ -4,8 +4,8 @@ import re
 from collections.abc import Sequence
 from dataclasses import dataclass
 
+from absalab.plots.graph_scene import Pair
 from absalab.views.graphs import EdgeEdit
-from absalab_ui.graphs.edges import Pair
 from absalab_ui.shared import state
 
 _NAMES = ("edge", "edits", "lambda")

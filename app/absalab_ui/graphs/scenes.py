@@ -9,11 +9,11 @@ import streamlit as st
 from absalab.analysis.graphs import count_edges
 from absalab.data.example import POLARITIES, Example
 from absalab.plots import palette
+from absalab.plots.graph_scene import Scene
+from absalab.plots.graphs import DRAWINGS
 from absalab.runs.run import Run
 from absalab.tasks.base import Target
 from absalab.views.graphs import AS_TRAINED, Graphs, Intervention, WordVotes
-from absalab_ui.graphs.drawings import DRAWINGS
-from absalab_ui.graphs.edges import Scene
 from absalab_ui.shared import caches, charts
 from absalab_ui.shared.visitors import in_turn
 

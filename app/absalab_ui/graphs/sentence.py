@@ -6,13 +6,13 @@ import streamlit as st
 
 from absalab.analysis.graph_statistics import moved_weight
 from absalab.data.example import Example
+from absalab.plots.graphs import DRAWINGS
 from absalab.plots.markup import marked
 from absalab.runs.run import Run
 from absalab.runs.store import list_runs
 from absalab.tasks.base import Target
 from absalab.views.graphs import LatentGraph
 from absalab_ui.graphs import cards, changes, own_parse, scenes, workings
-from absalab_ui.graphs.drawings import DRAWINGS
 from absalab_ui.shared import controls, kept
 
 ONE_ASPECT, TWO_ASPECTS, KINDS = "One aspect", "Two aspects", "Kinds of graph"

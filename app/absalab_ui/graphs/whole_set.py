@@ -14,12 +14,12 @@ from absalab.analysis.bootstrap import mean_interval
 from absalab.analysis.graph_statistics import ELSEWHERE, LATENT, RANDOM, TREE
 from absalab.data.example import Aspect, Example
 from absalab.errors import AbsaError
+from absalab.plots import graph_statistics as figures
 from absalab.plots import palette
+from absalab.plots.frame import Drawn
 from absalab.plots.markup import Mark, aspect_mark, marked
 from absalab.runs.run import Run
 from absalab_ui.graphs import scenes
-from absalab_ui.graphs import whole_set_figures as figures
-from absalab_ui.graphs.figures import Drawn
 from absalab_ui.shared import caches, charts, controls, in_view, measuring, mistakes, state
 from absalab_ui.shared.markup import literal
 from absalab_ui.shared.visitors import in_turn

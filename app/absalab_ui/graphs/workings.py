@@ -4,9 +4,10 @@ import numpy as np
 import streamlit as st
 
 from absalab.analysis.graphml import to_graphml
+from absalab.plots import graph_workings as figures
 from absalab.plots.markup import shaded
 from absalab.views.graphs import Intervention, LatentGraph, WordVotes
-from absalab_ui.graphs import figures, scenes
+from absalab_ui.graphs import scenes
 from absalab_ui.graphs.cards import MIXES, Card
 from absalab_ui.shared import charts, kept
 from absalab_ui.shared.markup import literal

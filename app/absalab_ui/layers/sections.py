@@ -3,17 +3,17 @@
 from collections.abc import Sequence
 from typing import TypeVar
 
-import pandas as pd
 import streamlit as st
 
+from absalab.analysis.layers import best_epochs, epochs_table, probe_table
 from absalab.data.example import Example
+from absalab.plots.layers import curves_figure, probe_figure
 from absalab.plots.markup import with_aspects
 from absalab.runs.run import Run
 from absalab.tasks.base import Target
 from absalab.tasks.tagging import Tagging
 from absalab.views.base import View
 from absalab.views.layers import PROBE, Branches, Transitions
-from absalab_ui.layers.figures import curves_figure, probe_figure, with_intervals
 from absalab_ui.renderers import show_view
 from absalab_ui.shared import caches, charts, controls
 from absalab_ui.shared.markup import literal
@@ -58,14 +58,14 @@ def show_probe(runs: Sequence[Run], key: str = "probe") -> None:
         if run not in probed:
             st.info(literal(f"{run.name} has no probe, which needs a finished run with dev sentences."))
     if probed:
-        table = pd.concat(with_intervals(run.table(PROBE)).assign(run=run.name) for run in probed)
+        table = probe_table(probed)
         sizes = " and ".join(map(str, table.dev_targets.unique()))
         note = f"Bars are 95% intervals on {sizes} dev aspects. " if "low" in table else ""
-        charts.show(probe_figure(table, _metric(probed[0])), table, key, note + charts.source(*probed))
+        charts.show(probe_figure(table), table, key, note + charts.source(*probed))
 
 
 def show_curves(runs: Sequence[Run]) -> None:
-    table = pd.concat(run.table("epochs").assign(run=run.name) for run in runs)
+    table = epochs_table(runs)
     titles = {"loss": "cross-entropy", "score": _metric(runs[0])}
     for column, (measure, title) in zip(st.columns(2, gap="large"), titles.items(), strict=True):
         with column:
@@ -75,7 +75,7 @@ def show_curves(runs: Sequence[Run]) -> None:
     for run in runs:
         epochs = run.table("epochs").dropna()
         if not epochs.empty:
-            lowest, best = epochs.epoch[epochs.dev_loss.idxmin()], epochs.epoch[epochs.dev_score.idxmax()]
+            lowest, best = best_epochs(epochs)
             st.markdown(
                 f"**{literal(run.name)}**: dev loss is lowest at epoch {lowest} of {epochs.epoch.max()}, "
                 f"and dev {_metric(run)} is highest at epoch {best}."

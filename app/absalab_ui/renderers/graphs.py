@@ -4,14 +4,14 @@ from dataclasses import replace
 
 from absalab.analysis.hardkuma import masses
 from absalab.data.example import Example
+from absalab.plots import graph_workings as figures
+from absalab.plots.graph_scene import Scene
+from absalab.plots.graphs import matrix
+from absalab.plots.words import matrix_table
 from absalab.views.base import View
 from absalab.views.graphs import DependencyGraph, KumaEdges, LatentGraph, WordVotes
-from absalab_ui.graphs import figures
-from absalab_ui.graphs.drawings import matrix
-from absalab_ui.graphs.edges import Scene
 from absalab_ui.graphs.scenes import draw
 from absalab_ui.renderers.base import render
-from absalab_ui.renderers.words import matrix_table
 from absalab_ui.shared import charts
 
 

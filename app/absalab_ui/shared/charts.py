@@ -1,9 +1,8 @@
 """Showing a figure: with its source, its downloads, and what the user clicked in it."""
 
 import re
-from collections.abc import Callable, Iterable
+from collections.abc import Callable
 from functools import partial
-from pathlib import Path
 from typing import Any
 
 import numpy as np
@@ -13,24 +12,12 @@ import streamlit as st
 
 from absalab.analysis.tables import as_latex, as_markdown
 from absalab.data.exports.sheets import formula_safe
-from absalab.plots import palette
-from absalab.runs.run import Run
+from absalab.plots.frame import outline as outline
+from absalab.plots.frame import source as source
 from absalab_ui.shared import in_view
 from absalab_ui.shared.markup import literal
 
 _QUIET_BUTTON: dict[str, Any] = {"on_click": "ignore", "type": "tertiary", "icon": ":material/download:"}
-
-
-def source(*runs: Run, data: str = "") -> str:
-    """Names the runs, data and encoders behind a figure."""
-    described = [
-        f"{run.name} ({', '.join(fact for fact in facts if fact and fact != run.name)})"
-        for run in runs
-        for facts in [(run.info.recipe, *map(_short, run.info.data), run.info.encoder.rpartition("/")[2])]
-    ]
-    return " ".join(
-        filter(None, [f"Run: {'; '.join(described)}." if runs else "", data and f"Data: {data}."])
-    )
 
 
 def show(
@@ -72,11 +59,6 @@ def show(
         download(table, key, credit=credit)
 
 
-def outline(is_chosen: Iterable[bool]) -> dict[str, object]:
-    """A `marker_line` that shows which marks the user has chosen."""
-    return {"color": palette.MUTED, "width": [4 if chosen else 0 for chosen in is_chosen]}
-
-
 def download(table: pd.DataFrame, key: str, label: str = "CSV", credit: str = "") -> None:
     """`credit` names the run and the data, and goes in a last column."""
 
@@ -110,7 +92,3 @@ def _clicked(key: str, on_click: Callable[[list[Any]], None], result: str) -> No
     if mark := st.session_state.get(f"last mark of {key}"):
         in_view.reveal(result)
         on_click(mark)
-
-
-def _short(data: str) -> str:
-    return Path(data).name if Path(data).is_absolute() else data

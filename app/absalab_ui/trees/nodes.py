@@ -2,19 +2,20 @@
 
 import streamlit as st
 
-from absalab.analysis.trees import LEAST_LEAN, Flip, flips, polarities, unfolded, words_of
+from absalab.analysis.trees import LEAST_LEAN, Flip, flips, gates_table, polarities, unfolded, words_of
 from absalab.data.example import POLARITIES, Example
 from absalab.plots import palette
 from absalab.plots.markup import Mark, marked
+from absalab.plots.phrases import gates_figure
+from absalab.plots.trees import COLUMNS
 from absalab.runs.run import Run
 from absalab.tasks.base import Target
 from absalab.tasks.nodes import polarity_masses
 from absalab.views.trees import LabelledTree
-from absalab_ui.renderers.trees import COLUMNS, show_tree
+from absalab_ui.renderers.trees import show_tree
 from absalab_ui.shared import caches, charts, controls, in_view, state
 from absalab_ui.shared.markup import literal
 from absalab_ui.shared.visitors import in_turn
-from absalab_ui.trees.figures import gates_figure, gates_table
 
 PANEL, TREE = "picked-node", "tree"  # the keys of the elements that answer a click
 _PICKED, _TOP = "node", "subtree"  # each holds a phrase's offsets, which outlive an edit of the brackets
@@ -63,7 +64,8 @@ def tree(view: LabelledTree, example: Example, teacher: Run) -> None:
 
 def flip_list(view: LabelledTree, example: Example) -> None:
     st.subheader("Where it flips")
-    if not (found := flips(view)):
+    found = flips(view)
+    if not found:
         st.write("No phrase has the opposite polarity to a part of itself. Try a *not* or a *but*.")
     for flip in controls.one_page_of(found, "flips", 4, on=example.key):
         label = literal(_in_words(view, example, flip))
@@ -86,7 +88,8 @@ def details(view: LabelledTree, example: Example) -> None:
 def gates(view: LabelledTree, example: Example, teacher: Run) -> None:
     node = picked(view, example)
     st.markdown("**Its forget gates**")
-    if (children := view.children[node])[0] < 0:
+    children = view.children[node]
+    if children[0] < 0:
         st.write("A word has no children to forget. Click a node above it.")
         return
     table = gates_table(view.forget_cells[children])
@@ -98,7 +101,8 @@ def formulas(view: LabelledTree, example: Example) -> None:
     node = picked(view, example)
     negative, neutral, positive = polarity_masses(view.probabilities[node])
     with st.expander("The formulas, for this node"):
-        if (children := view.children[node])[0] < 0:
+        children = view.children[node]
+        if children[0] < 0:
             st.latex(r"c = i \odot u, \qquad h = o \odot \tanh c")
         else:
             st.latex(r"c = i \odot u + f_l \odot c_l + f_r \odot c_r, \qquad h = o \odot \tanh c")

@@ -7,7 +7,17 @@ import pandas as pd
 import streamlit as st
 
 from absalab import classroom
-from absalab.analysis.trees import kept_count, lean, most_disputed, shortened
+from absalab.analysis.trees import (
+    kept_count,
+    lean,
+    most_disputed,
+    phrase_table,
+    sentences_to_compare,
+    shortened,
+    sizes,
+    staying_first,
+    stays,
+)
 from absalab.data.corpora import Corpus
 from absalab.data.example import POLARITIES, Example
 from absalab.data.phrases import THRESHOLD, for_export, kept_nodes, sentences_to_teach
@@ -15,6 +25,7 @@ from absalab.data.trees import with_trees
 from absalab.data.writers import WRITERS, write_bytes
 from absalab.errors import AbsaError
 from absalab.plots import palette
+from absalab.plots.phrases import disputes_figure, lengths_figure
 from absalab.runs.run import Run
 from absalab.runs.store import list_runs
 from absalab.tasks.nodes import NodeSentiment
@@ -25,11 +36,10 @@ from absalab_ui.shared import caches, charts, controls, kept
 from absalab_ui.shared.markup import literal
 from absalab_ui.shared.visitors import in_turn
 from absalab_ui.trees import brackets, nodes
-from absalab_ui.trees.figures import disputes_figure, lengths_figure
 
-_HIGHEST_THRESHOLD, _ROWS, _COMPARED_SENTENCES = 20, 14, 100
+_HIGHEST_THRESHOLD, _ROWS = 20, 14
 _KEYS = {**caches.BY_IDENTITY, Example: repr}
-Opinions = tuple[pd.DataFrame, pd.DataFrame]  # where each phrase is; each run's positive share
+SoftLabels = tuple[pd.DataFrame, pd.DataFrame]  # where each phrase is; each run's positive share
 
 
 def pickers(teacher: Run) -> tuple[Run, list[Run], int]:
@@ -53,12 +63,12 @@ def pickers(teacher: Run) -> tuple[Run, list[Run], int]:
 
 
 def counts(view: LabelledTree, student: Run, threshold: int) -> None:
-    sizes, lengths = (view.spans[:, 1] - view.spans[:, 0])[:-1], student.table(PHRASE_LENGTHS)
+    phrase_sizes = sizes(view)[:-1]
+    staying = (phrase_sizes >= threshold).sum()
+    lengths = student.table(PHRASE_LENGTHS)
     data = literal(" and ".join(student.info.data))
     left, right = st.columns(2, gap="large")
-    left.write(
-        f"**{(sizes >= threshold).sum():,} of this text's {len(sizes):,} phrases stay.** So does the whole."
-    )
+    left.write(f"**{staying:,} of this text's {len(phrase_sizes):,} phrases stay.** So does the whole.")
     left.write(
         f"**{kept_count(lengths, threshold):,} of {kept_count(lengths, 1):,} phrases stay** in the "
         f"{lengths.sentences.sum():,} training sentences of {data}."
@@ -70,20 +80,18 @@ def counts(view: LabelledTree, student: Run, threshold: int) -> None:
 
 
 def in_sentence(view: LabelledTree, example: Example, runs: list[Run], threshold: int) -> None:
-    lengths = view.spans[:, 1] - view.spans[:, 0]
+    lengths = sizes(view)
     compared = [node for node in nodes.drawn_nodes(view, example) if lengths[node] <= LONGEST]
     if not compared:
         return
     st.write(
         "What each run makes of this text's phrases: first those that stay, from the widest disagreement."
     )
-    places, shares = _opinions(runs, [example], [compared])
-    order = most_disputed(shares)
-    dropped = ~places.whole & (places.words < threshold)
-    order = dropped[order].sort_values(kind="stable").index
+    places, shares = _label_phrases(runs, [example], [compared])
+    order = staying_first(places, shares, threshold)
     charts.show(
         disputes_figure(places.loc[order[:_ROWS]], shares.loc[order[:_ROWS]], threshold),
-        _table(places.assign(stays=~dropped), shares).loc[order],
+        phrase_table(places.assign(stays=stays(places, threshold)), shares).loc[order],
         "phrases",
         f"At most {_ROWS} phrases; dropped ones are struck out. {charts.source(*runs)}",
         lambda mark: nodes.pick(view, example, compared[int(mark[0])]),
@@ -99,7 +107,7 @@ def show_soft_labels(runs: list[Run], example: Example) -> None:
     st.caption(literal(f"How likely each model finds it that the phrase is positive. {charts.source(*runs)}"))
 
 
-def soft_labels(runs: list[Run], example: Example) -> Opinions:
+def soft_labels(runs: list[Run], example: Example) -> SoftLabels:
     """At the threshold of the student among the runs. The whole text comes first."""
     for run in runs:
         if not run.has_task(SentenceSentiment.name, NodeSentiment.name):
@@ -109,7 +117,7 @@ def soft_labels(runs: list[Run], example: Example) -> Opinions:
     students = [run for run in runs if run.has_table(PHRASE_LENGTHS)]
     threshold = students[0].info.settings.get("threshold", THRESHOLD) if students else THRESHOLD
     (parsed,) = with_trees([example])
-    return _opinions(runs, [parsed], [kept_nodes(parsed, threshold)[::-1]])
+    return _label_phrases(runs, [parsed], [kept_nodes(parsed, threshold)[::-1]])
 
 
 def over_corpus(runs: list[Run], threshold: int) -> None:
@@ -129,12 +137,12 @@ def over_corpus(runs: list[Run], threshold: int) -> None:
 
 def _disputes(corpus: Corpus, runs: list[Run], threshold: int) -> None:
     split = "dev" if "dev" in corpus.splits else "test"
-    short = [example for example in corpus.examples(split) if 0 < len(example.words) <= LONGEST]
-    if not (sentences := with_trees(sorted(short, key=lambda example: example.key)[:_COMPARED_SENTENCES])):
+    sentences = with_trees(sentences_to_compare(corpus.examples(split)))
+    if not sentences:
         st.info(f"This corpus has no {split} sentence of up to {LONGEST} words.")
         return
-    places, shares = _opinions(runs, sentences, [kept_nodes(sentence, 1) for sentence in sentences])
-    order = most_disputed(shares[places.whole | (places.words >= threshold)])
+    places, shares = _label_phrases(runs, sentences, [kept_nodes(sentence, 1) for sentence in sentences])
+    order = most_disputed(shares[stays(places, threshold)])
     top = places.loc[order].drop_duplicates("sentence").index[:_ROWS]
 
     def open_sentence(mark: list[int]) -> None:
@@ -145,7 +153,7 @@ def _disputes(corpus: Corpus, runs: list[Run], threshold: int) -> None:
     source = charts.source(*runs, data=f"{len(sentences)} {split} sentences of {corpus.name}")
     charts.show(
         disputes_figure(places.loc[top], shares.loc[top], threshold),
-        _table(places, shares).loc[order],
+        phrase_table(places, shares).loc[order],
         "disagreements",
         f"One phrase a sentence. Click a mark to draw its tree at the top of the page. {source}",
         open_sentence,
@@ -180,12 +188,8 @@ def _export(corpus: Corpus, teacher: Run, threshold: int) -> None:
     max_entries=16, hash_funcs=_KEYS, show_spinner="Labelling the phrases…", scope=caches.PRIVATE
 )
 @in_turn()
-def _opinions(runs: list[Run], sentences: Sequence[Example], chosen: list[list[int]]) -> Opinions:
+def _label_phrases(runs: list[Run], sentences: Sequence[Example], chosen: list[list[int]]) -> SoftLabels:
     predictors = [caches.predictor(run) for run in runs]
     from absalab.inference.phrases import compare
 
     return compare(predictors, sentences, chosen)
-
-
-def _table(places: pd.DataFrame, shares: pd.DataFrame) -> pd.DataFrame:
-    return places.join(shares.add_prefix("positive share by "))

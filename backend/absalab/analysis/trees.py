@@ -1,5 +1,6 @@
 """Reading a labelled tree: where its polarity flips, and which part of it fits on a screen."""
 
+from collections.abc import Sequence
 from typing import NamedTuple
 
 import numpy as np
@@ -8,17 +9,17 @@ from numpy.typing import ArrayLike
 
 from absalab.data.example import POLARITIES, Example
 from absalab.tasks.nodes import polarity_masses
-from absalab.views.trees import LabelledTree
+from absalab.tasks.windows import LONGEST
+from absalab.views.trees import GATE_BINS, LabelledTree
 
 LEAST_LEAN = 0.1  # a soft label nearer to 0.5 than this is neutral
 _QUOTED = 60  # characters
+_COMPARED_SENTENCES = 100
 
 
 class Flip(NamedTuple):
     node: int
-    overturned: (
-        int  # of the opposite polarity: its child, or a phrase lower down with only neutral ones between
-    )
+    overturned: int  # of the opposite polarity: its child, or a phrase below only neutral ones
     by: int  # its child that does not hold that phrase
 
 
@@ -55,9 +56,14 @@ def flips(view: LabelledTree) -> list[Flip]:
     return found[::-1]
 
 
+def sizes(view: LabelledTree) -> np.ndarray:
+    """The number of words under each node."""
+    return view.spans[:, 1] - view.spans[:, 0]
+
+
 def unfolded(view: LabelledTree, top: int, columns: int) -> list[int]:
     """The nodes from `top` down, children first, with the longest opened until `columns` are left shut."""
-    lengths = view.spans[:, 1] - view.spans[:, 0]
+    lengths = sizes(view)
     opened, shut = [], [top]
     while len(shut) < min(columns, lengths[top]):
         longest = max(shut, key=lambda node: lengths[node])
@@ -91,11 +97,39 @@ def node_table(view: LabelledTree, example: Example, nodes: list[int]) -> pd.Dat
     return table.join(pd.DataFrame(view.probabilities[nodes], columns=view.labels))
 
 
+def sentences_to_compare(examples: Sequence[Example]) -> list[Example]:
+    """A fixed sample of those that every run reads whole."""
+    short = [example for example in examples if 0 < len(example.words) <= LONGEST]
+    return sorted(short, key=lambda example: example.key)[:_COMPARED_SENTENCES]
+
+
 def most_disputed(shares: pd.DataFrame) -> pd.Index:
     """The rows, from the widest gap between two runs' shares to the narrowest."""
     return (shares.min(axis=1) - shares.max(axis=1)).sort_values(kind="stable").index
 
 
+def stays(places: pd.DataFrame, threshold: int) -> pd.Series:
+    """Whether a student learns from each phrase: it is long enough, or a whole sentence."""
+    return places.whole | (places.words >= threshold)
+
+
+def staying_first(places: pd.DataFrame, shares: pd.DataFrame, threshold: int) -> pd.Index:
+    """The phrases that stay and then the others, each from the widest disagreement."""
+    is_dropped = ~stays(places, threshold)
+    return is_dropped[most_disputed(shares)].sort_values(kind="stable").index
+
+
+def phrase_table(places: pd.DataFrame, shares: pd.DataFrame) -> pd.DataFrame:
+    return places.join(shares.add_prefix("positive share by "))
+
+
 def kept_count(lengths: pd.DataFrame, threshold: int) -> int:
     """How many phrases of a student's table of lengths stay, besides the whole sentences."""
     return int(lengths.phrases[lengths.words >= threshold].sum())
+
+
+def gates_table(cells: np.ndarray) -> pd.DataFrame:
+    """From `[2, GATE_BINS]` counts of memory cells."""
+    return pd.DataFrame(
+        {"gate": (np.arange(GATE_BINS) + 0.5) / GATE_BINS, "left": cells[0], "right": cells[1]}
+    )

@@ -31,6 +31,12 @@ def pattern(label: str | None) -> str:
     return _look(label, ("", "", ""))[2]
 
 
+def line(index: int) -> dict[str, str]:
+    """The look of one among several lines. The first sixteen all differ."""
+    turn, place = divmod(index, len(SERIES))
+    return {"color": SERIES[place], "dash": DASHES[(place + turn) % len(DASHES)]}
+
+
 def translucent(hex_colour: str, opacity: float) -> str:
     red, green, blue = bytes.fromhex(hex_colour[1:])
     return f"rgba({red},{green},{blue},{opacity:.2f})"

@@ -7,9 +7,8 @@ import numpy as np
 from absalab.views.base import View
 
 GATE_BINS = 10
-PHRASE_LENGTHS = (
-    "phrase_lengths"  # a student's table: `words`, and the `phrases` and `sentences` of that length
-)
+# A student's table: `words`, and the `phrases` and `sentences` of that length.
+PHRASE_LENGTHS = "phrase_lengths"
 
 
 @dataclass(frozen=True)

@@ -1,4 +1,4 @@
-"""The Claims page's figures."""
+"""A study's figures: effects with their intervals, and its arms' curves."""
 
 from collections.abc import Sequence
 from textwrap import wrap
@@ -95,6 +95,6 @@ def curves(epochs: pd.DataFrame, column: str, title: str) -> go.Figure:
     """The mean over seeds, for each `arm`."""
     figure = go.Figure()
     for index, (arm, of_arm) in enumerate(epochs.groupby("arm", sort=False)):
-        line = {"color": palette.SERIES[index % 4], "dash": palette.DASHES[(index + index // 4) % 4]}
+        line = palette.line(index)
         figure.add_scatter(name=for_chart(arm), x=of_arm.epoch, y=of_arm[column], mode="lines", line=line)
     return figure.update_layout(height=300, xaxis_title="epoch", yaxis_title=title, hovermode="x unified")

@@ -1,4 +1,4 @@
-"""Figures over a whole test set."""
+"""Figures of a graph model over a whole test set."""
 
 from collections.abc import Mapping
 
@@ -8,8 +8,8 @@ import plotly.graph_objects as go
 
 from absalab.analysis.graph_statistics import ELSEWHERE, FARTHEST, LATENT, RANDOM, TREE
 from absalab.plots import palette
+from absalab.plots.frame import Drawn
 from absalab.plots.markup import for_chart
-from absalab_ui.graphs.figures import Drawn
 
 EVEN = "even attention"
 LENGTHS = ("1", "2", "3", "4 or more", "no path")
@@ -45,7 +45,7 @@ def in_tenths(values: pd.Series) -> pd.Series:
 
 def attention(by_run: Mapping[str, pd.DataFrame]) -> Drawn:
     distances = list(range(FARTHEST + 1))
-    table = pd.DataFrame({name: own[distances].mean() for name, own in by_run.items()})
+    table = pd.DataFrame({name: aspects[distances].mean() for name, aspects in by_run.items()})
     figure = go.Figure()
     for number, name in enumerate(table):
         style = 2 if name == EVEN else number
@@ -64,11 +64,10 @@ def attention(by_run: Mapping[str, pd.DataFrame]) -> Drawn:
 
 
 def paths(lengths: pd.DataFrame) -> Drawn:
-    table = pd.crosstab(length_groups(lengths.length), lengths.graph, normalize="columns").reindex(
-        LENGTHS, fill_value=0
-    )
+    table = pd.crosstab(length_groups(lengths.length), lengths.graph, normalize="columns")
+    table = table.reindex(LENGTHS, fill_value=0)
     figure = go.Figure()
-    for graph in filter(table.__contains__, _LOOKS):
+    for graph in [graph for graph in _LOOKS if graph in table]:
         figure.add_bar(
             x=LENGTHS, y=table[graph], name=graph, marker=_marker(graph), hovertemplate="%{y:.1%}",
             customdata=[[graph, length] for length in LENGTHS],

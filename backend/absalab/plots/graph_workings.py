@@ -9,11 +9,10 @@ import plotly.graph_objects as go
 from absalab.analysis.hardkuma import cdf, masses
 from absalab.data.example import POLARITIES, Example
 from absalab.plots import palette
+from absalab.plots.frame import Drawn
+from absalab.plots.words import word_axis, word_table
 from absalab.views.graphs import LatentGraph, WordVotes
-from absalab_ui.renderers.base import word_axis
-from absalab_ui.renderers.words import word_table
 
-Drawn = tuple[go.Figure, pd.DataFrame]
 _BINS = 20
 
 

@@ -1,22 +1,14 @@
-"""The Trees page's smaller figures."""
+"""A node's forget gates, and the phrases that a student learns from."""
 
 import numpy as np
 import pandas as pd
 import plotly.graph_objects as go
 
-from absalab.analysis.trees import shortened
+from absalab.analysis.trees import shortened, stays
 from absalab.plots import palette
 from absalab.plots.markup import for_chart
-from absalab.views.trees import GATE_BINS
 
 _SYMBOLS = ("circle", "diamond", "square", "triangle-up")
-
-
-def gates_table(cells: np.ndarray) -> pd.DataFrame:
-    """From `[2, GATE_BINS]` counts of memory cells."""
-    return pd.DataFrame(
-        {"gate": (np.arange(GATE_BINS) + 0.5) / GATE_BINS, "left": cells[0], "right": cells[1]}
-    )
 
 
 def gates_figure(table: pd.DataFrame, names: list[str]) -> go.Figure:
@@ -42,7 +34,7 @@ def gates_figure(table: pd.DataFrame, names: list[str]) -> go.Figure:
 def disputes_figure(places: pd.DataFrame, shares: pd.DataFrame, threshold: int) -> go.Figure:
     """A row for each phrase, in the order given, and a mark for each run. Dropped phrases are hollow."""
     rows = np.arange(len(places))
-    stays = (places.whole | (places.words >= threshold)).to_numpy()
+    is_kept = stays(places, threshold).to_numpy()
     gaps = go.Scatter(
         x=[
             x
@@ -64,7 +56,7 @@ def disputes_figure(places: pd.DataFrame, shares: pd.DataFrame, threshold: int) 
             marker={
                 "size": 12,
                 "color": palette.SERIES[index % len(palette.SERIES)],
-                "symbol": [_SYMBOLS[index % len(_SYMBOLS)] + ("" if kept else "-open") for kept in stays],
+                "symbol": [_SYMBOLS[index % len(_SYMBOLS)] + ("" if kept else "-open") for kept in is_kept],
             },
             customdata=[[int(row)] for row in places.index],
             hovertemplate="%{x:.0%} positive",
@@ -73,7 +65,7 @@ def disputes_figure(places: pd.DataFrame, shares: pd.DataFrame, threshold: int) 
     ]
     labels = [
         for_chart(shortened(text)) if kept else f"<s>{for_chart(shortened(text))}</s>"
-        for text, kept in zip(places.phrase, stays, strict=True)
+        for text, kept in zip(places.phrase, is_kept, strict=True)
     ]
     return go.Figure([gaps, *marks]).update_layout(
         xaxis={

@@ -3,6 +3,7 @@
 Each word has a row of its own, so that no two labels meet, on a phone or in a narrow column.
 """
 
+import math
 from collections import defaultdict
 from collections.abc import Callable, Sequence
 from typing import Any
@@ -12,9 +13,9 @@ import numpy as np
 import plotly.graph_objects as go
 
 from absalab.plots import palette
+from absalab.plots.graph_scene import LOOKS, Edge, Scene
 from absalab.plots.markup import for_chart
-from absalab_ui.graphs.edges import LOOKS, Edge, Scene
-from absalab_ui.renderers.words import SHADES
+from absalab.plots.words import SHADES
 
 _ROW, _LETTER, _HALF_WIDTH = 21, 7.5, 160  # pixels; the last is half of a phone's chart
 _LONGEST_LABEL = 14
@@ -103,7 +104,8 @@ def matrix(scene: Scene) -> go.Figure:
     )  # fmt: skip
     edges = [edge for edge in scene.edges() if not edge.latent or edge.pair in _edited_pairs(scene)]
     for name, look in LOOKS.items():
-        if pairs := [edge.pair for edge in edges if edge.look == name]:
+        pairs = [edge.pair for edge in edges if edge.look == name]
+        if pairs:
             first, second = zip(*pairs, strict=True)
             marker = {"symbol": look.symbol, "size": max(cell * 0.45, 4), "color": look.colour}
             figure.add_scatter(
@@ -112,7 +114,7 @@ def matrix(scene: Scene) -> go.Figure:
     if scene.chosen:
         _ring(figure, scene.chosen, scene.chosen[::-1], max(cell, 10))
     axis = {"showgrid": False, "zeroline": False, "fixedrange": True, "tickfont_size": 12}
-    every = -(-len(words) // 15)  # columns are too narrow for each to have a label
+    every = math.ceil(len(words) / 15)  # columns are too narrow for each to have a label
     numbers = {"tickvals": list(words[::every]), "ticktext": [str(word + 1) for word in words[::every]]}
     labels = {"tickvals": list(words), "ticktext": [f"{_text(scene, word)} {word + 1}" for word in words]}
     return figure.update_layout(
