@@ -30,6 +30,7 @@ class RunInfo(BaseModel):
     sentences: dict[str, int] = Field(default_factory=dict)  # used, and dropped for each reason
     english: bool = True  # trained on text in Latin script
     encoder: str = ""
+    encoder_revision: str | None = None  # a commit on the hub, or a hash of a folder's weights
     versions: dict[str, str] = Field(default_factory=dict)
     hardware: str = ""
     tasks: list[TaskInfo] = Field(default_factory=list)
