@@ -9,9 +9,11 @@ from pydantic.fields import FieldInfo
 from absalab.data.corpora import SAMPLE
 from absalab.models.core.recipe import PRESETS
 from absalab.models.core.registry import recipes
+from absalab.nn.loss_registry import losses
+from absalab.runs.run import Run
 from absalab.runs.store import DEFAULT_RUN, list_runs, open_run, running_runs
 from absalab.training import jobs
-from absalab.training.plan import Request, configure, make_plan
+from absalab.training.plan import Request, configure, make_plan, setting_warnings
 from absalab_ui.shared import caches, controls, in_view, kept, mistakes
 from absalab_ui.shared.markup import literal
 
@@ -28,7 +30,7 @@ def show_form() -> None:
 def _ask_request() -> Request:
     first, second, third, fourth = st.columns([3, 4, 3, 2])
     with third:
-        parent = controls.optional_run_picker("Start from", "from", lambda run: run.can_answer)
+        parent = controls.optional_run_picker("Start from", "from", _can_be_parent)
     usual = open_run(DEFAULT_RUN).info.recipe
     names = sorted(recipes(), key=lambda name: name != usual)
     if parent:
@@ -64,12 +66,18 @@ def _ask_request() -> Request:
     return replace(request, name=name or None, seed=seed, settings=changes)
 
 
+def _can_be_parent(run: Run) -> bool:
+    return run.can_answer and not run.is_imported
+
+
 def _change(setting: str, field: FieldInfo, default: Any, scope: object) -> dict[str, Any]:
     """A widget for one setting. Numbers are typed as on the command line, and checked by the same code."""
     common: dict[str, Any] = {"key": f"set.{setting}", "on": scope, "help": field.description}
     value: object
     if isinstance(default, bool):
         value = kept.toggle(setting, default=default, **common)
+    elif setting == "loss":
+        value = kept.selectbox(setting, list(losses()), default=default, **common)
     elif get_origin(field.annotation) is Literal:
         value = kept.selectbox(setting, get_args(field.annotation), default=default, **common)
     else:
@@ -80,7 +88,9 @@ def _change(setting: str, field: FieldInfo, default: Any, scope: object) -> dict
 
 
 def _show_start(request: Request) -> None:
-    configure(request)
+    _, settings, _ = configure(request)
+    for warning in setting_warnings(request, settings):
+        st.warning(literal(warning))
     ready = controls.is_fetched(*map(caches.corpus, request.data)) and bool(request.data)
     row = st.container(horizontal=True, vertical_alignment="center")
     row.button(

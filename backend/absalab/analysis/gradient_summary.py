@@ -3,7 +3,7 @@
 import numpy as np
 import pandas as pd
 
-from absalab.analysis.gradients import coarse_bin, focal_gradient
+from absalab.analysis.gradients import coarse_bin, focal_gradient, trained_gradient
 from absalab.tasks.tagging import OUTSIDE
 
 BINS = 10
@@ -13,8 +13,9 @@ KINDS = ("O", "aspect", "wrong label")
 
 def gradient_summary(cells: pd.DataFrame, focal_gamma: float | None) -> pd.DataFrame:
     """For each `phase`, `bin` and `kind` of word: its `count`, and its share of that phase's `gradient`."""
-    g = cells.g.to_numpy()
-    sent = cells.weight * g if focal_gamma is None else focal_gradient(g, focal_gamma)
+    sent = (
+        trained_gradient(cells, 0) if focal_gamma is None else focal_gradient(cells.g.to_numpy(), focal_gamma)
+    )
     share_of_batch = cells["count"] / cells.groupby("step")["count"].transform("sum")
     outside, aspect, wrong = KINDS
     rows = cells.assign(

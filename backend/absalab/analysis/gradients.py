@@ -16,7 +16,12 @@ def focal_gradient(g: np.ndarray, gamma: float) -> np.ndarray:
 
 
 def trained_gradient(rows: pd.DataFrame, gamma: float) -> pd.Series:
-    """The gradient on the gold logit under the recorded `weight`. `gamma` is 0 for any loss but focal."""
+    """The gradient on the gold logit: as autograd gave it, or else from the recorded `weight`.
+
+    `gamma` is 0 for any loss but focal.
+    """
+    if "gradient" in rows:
+        return rows.gradient
     p = 1 - rows.g
     return rows.weight * (rows.g - gamma * xlogy(p, p))  # focal loss's weight has a gradient too
 

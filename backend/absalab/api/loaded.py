@@ -8,6 +8,8 @@ from absalab.api.arguments import Choices, Data, corpus_from, mapping_of, receip
 from absalab.errors import unknown
 
 if TYPE_CHECKING:
+    import pandas as pd
+
     from absalab.inference.pipeline import Pipeline
 
 
@@ -87,6 +89,12 @@ class LoadedRun:
         from absalab.inference.inspection import inspect
 
         return inspect(self._pipeline, text, aspect, category)
+
+    def gradients(self) -> "pd.DataFrame":
+        """A row for each time that training saw a target, with its gradient norm `g`."""
+        from absalab.analysis.recorded import visit_table
+
+        return visit_table(self._pipeline.predictor.run)
 
 
 def load(run: str | None = None, *, extractor: str | None = None, device: str | None = None) -> LoadedRun:

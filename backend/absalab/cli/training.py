@@ -45,7 +45,7 @@ def train(
 ) -> None:
     """Train a run and store it."""
     from absalab.training import session
-    from absalab.training.plan import Request, make_plan
+    from absalab.training.plan import Request, make_plan, setting_warnings
 
     changes = _parse_settings(settings or []) | ({"encoder": encoder} if encoder else {})
     request = Request(
@@ -61,6 +61,8 @@ def train(
     )
     request.run_name()  # a name that is taken is refused before any data is read
     plan = make_plan(request)
+    for warning in setting_warnings(request, plan.settings):
+        note(warning)
     for corpus in plan.corpora:
         for reading in corpus.readings().values():
             show_receipt(reading.receipt)

@@ -1,38 +1,51 @@
 """Cross-entropy, and three ways to weight it. p is the gold label's probability, and g = 1 - p."""
 
-from typing import Literal
+from collections.abc import Callable
+from typing import Literal, get_args
 
 import torch
 from torch import Tensor, nn
 
+from absalab.nn.class_axis import ClassAxis
+
 Normalisation = Literal["all", "occupied"]
+Reduction = Literal["mean", "sum", "none"]
 
 
-class CrossEntropy(nn.Module):
-    """The mean of weight x -log p over the targets whose label is not negative.
+class Loss(nn.Module):
+    """What a model's objective calls, with `logits [targets, labels]`, `labels [targets]` and any `branches`.
 
-    Takes logits `[..., labels]` and labels `[...]`. After a call, `weights` holds each target's weight.
+    A target whose label is negative is left out. After a call, the recorder reads the two attributes.
     """
+
+    weights: Tensor | None = None  # [targets]
+    gradients: Tensor | None = None  # [targets], on the gold logit; None where it follows from the weight
+
+
+class CrossEntropy(Loss):
+    """The mean of weight x -log p."""
 
     class_weights: Tensor | None
 
     def __init__(self, class_weights: Tensor | None = None) -> None:
         super().__init__()
         self.register_buffer("class_weights", class_weights)
-        self.weights: Tensor | None = None
 
     def forward(self, logits: Tensor, labels: Tensor, branches: Tensor | None = None) -> Tensor:
+        return mean_over_labelled(self.target_losses(logits, labels, branches), labels)
+
+    def target_losses(self, logits: Tensor, labels: Tensor, branches: Tensor | None) -> Tensor:
         """With `branches [branches, targets, labels]`, sums their losses under the weights of `logits`."""
-        labels = labels.flatten()
         labelled = labels >= 0
-        log_p = gold_log_probability(logits.flatten(0, -2), labels)
-        weights = self.weigh(-log_p.expm1(), labelled) * labelled
+        log_p = gold_log_probability(logits, labels)
+        g = -log_p.expm1()
+        weights = self.weigh(g, labelled) * labelled
         if self.class_weights is not None:
             weights = weights * self.class_weights[labels.clamp(min=0)]
         self.weights = weights.detach()
         if branches is not None:
             log_p = gold_log_probability(branches, labels).sum(0)
-        return -(weights * log_p).sum() / labelled.sum().clamp(min=1)
+        return -(weights * log_p)
 
     def weigh(self, g: Tensor, labelled: Tensor) -> Tensor:
         return torch.ones_like(g)
@@ -50,17 +63,40 @@ class FocalLoss(CrossEntropy):
 class GHMLoss(CrossEntropy):
     """Gradient harmonising: a target's weight is N / (M x the running count of its bin of g).
 
-    With `normalise="occupied"`, M counts only the bins that the batch occupies.
+    With `normalise="occupied"`, M counts only the bins that the batch occupies. Logits are
+    `[..., classes]`, or `[batch, classes, ...]` as for torch's losses; `class_dim` says which.
     """
 
     density: Tensor
 
-    def __init__(self, bins: int = 10, momentum: float = 0.75, normalise: Normalisation = "all") -> None:
+    def __init__(
+        self,
+        bins: int = 10,
+        momentum: float = 0.75,
+        normalise: Normalisation = "all",
+        *,
+        ignore_index: int = -100,
+        reduction: Reduction = "mean",
+        class_dim: int | None = None,
+    ) -> None:
         super().__init__()
         if bins < 1 or not 0 <= momentum < 1 or normalise not in ("all", "occupied"):
             raise ValueError("GHM needs bins >= 1, 0 <= momentum < 1, and normalise 'all' or 'occupied'.")
+        if reduction not in get_args(Reduction):
+            raise ValueError(f"reduction must be 'mean', 'sum' or 'none', not {reduction!r}.")
         self.bins, self.momentum, self.normalise = bins, momentum, normalise
+        self.ignore_index, self.reduction = ignore_index, reduction
+        self._class_axis = ClassAxis(class_dim)
         self.register_buffer("density", torch.zeros(bins))
+
+    def forward(self, logits: Tensor, labels: Tensor, branches: Tensor | None = None) -> Tensor:
+        logits = self._class_axis.flatten(logits, labels)  # [targets, classes]
+        if self.ignore_index >= 0:  # a negative label is left out in any case
+            labels = labels.long().masked_fill(labels == self.ignore_index, -1)
+        losses = self.target_losses(logits, labels.flatten(), branches)
+        if self.reduction == "none":
+            return losses.view(labels.shape)
+        return losses.sum() if self.reduction == "sum" else mean_over_labelled(losses, labels)
 
     @torch.no_grad()
     def weigh(self, g: Tensor, labelled: Tensor) -> Tensor:
@@ -74,10 +110,27 @@ class GHMLoss(CrossEntropy):
         return torch.where(labelled, counts.sum() / (divisor * density[bin_of]), 0.0)
 
 
+# By the `loss` setting. A parameter gets the setting of its name, or the training set's `class_counts`.
+# Any torch module will do: one that is not a `Loss` is treated as a user's is.
+BUILT_IN: dict[str, Callable[..., nn.Module]] = {
+    "ce": lambda: CrossEntropy(),
+    "weighted": lambda class_counts: CrossEntropy(inverse_frequencies(class_counts)),
+    "focal": lambda gamma, balance, class_counts: FocalLoss(
+        gamma, inverse_frequencies(class_counts) if balance else None
+    ),
+    "ghm": lambda bins, momentum, normalise: GHMLoss(bins, momentum, normalise),
+}
+
+
+def mean_over_labelled(losses: Tensor, labels: Tensor) -> Tensor:
+    return losses.sum() / (labels >= 0).sum().clamp(min=1)
+
+
 def gold_log_probability(logits: Tensor, labels: Tensor) -> Tensor:
     """From `logits [..., targets, labels]`, in float32 at least. Negative labels count as 0."""
     log_probabilities = logits.to(torch.promote_types(logits.dtype, torch.float32)).log_softmax(-1)
-    return log_probabilities.gather(-1, labels.clamp(min=0).expand(logits.shape[:-1])[..., None])[..., 0]
+    gold = labels.clamp(min=0).expand(logits.shape[:-1])
+    return log_probabilities.gather(-1, gold[..., None])[..., 0]
 
 
 def inverse_frequencies(counts: Tensor) -> Tensor:

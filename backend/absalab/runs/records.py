@@ -5,6 +5,8 @@ targets     a row for each target: `example` (its text's key), `start`, `end`, `
 visits      a row each time that a target was seen: `target` (its row), `step`, `g`, `predicted`, `weight`
 histograms  a row for each occupied cell: `step`, `gold`, `planted`, `bin` (of 300), `count`, and the means of
             `g` and of `weight`. These count every target, also those that `targets` leaves out.
+
+Under a user's loss, `visits` and `histograms` also have `gradient`: its size on the gold logit, by autograd.
 """
 
 import numpy as np
@@ -22,16 +24,12 @@ def write_records(
     writer: RunWriter, task: str, targets: pd.DataFrame, visits: pd.DataFrame, histograms: pd.DataFrame
 ) -> None:
     writer.write_table(f"{task}.targets", targets, {"start": _SPLIT, "end": _SPLIT})
-    writer.write_table(
-        f"{task}.visits",
-        visits.assign(g=_level(visits.g.to_numpy(), _LEVELS), weight=visits.weight.astype(np.float16)),
-        {"target": _DELTA, "step": _DELTA, "g": _SPLIT, "weight": _SPLIT},
-    )
-    writer.write_table(
-        f"{task}.histograms",
-        histograms.astype({"g": np.float16, "weight": np.float16}),
-        dict.fromkeys(["bin", "count", "g", "weight"], _SPLIT),
-    )
+    measured = [column for column in ("g", "weight", "gradient") if column in visits]
+    split = dict.fromkeys(measured, _SPLIT)
+    visits = visits.assign(g=_level(visits.g.to_numpy(), _LEVELS), weight=_halved(visits.weight))
+    writer.write_table(f"{task}.visits", visits, {"target": _DELTA, "step": _DELTA, **split})
+    histograms = histograms.assign(g=_halved(histograms.g), weight=_halved(histograms.weight))
+    writer.write_table(f"{task}.histograms", histograms, {"bin": _SPLIT, "count": _SPLIT, **split})
 
 
 def recorded_tasks(run: Run) -> list[str]:
@@ -57,3 +55,7 @@ def fine_bin(g: np.ndarray) -> np.ndarray:
 
 def _level(g: np.ndarray, levels: int) -> np.ndarray:
     return (g.astype(float) * levels).astype(np.int32).clip(0, levels - 1)
+
+
+def _halved(column: pd.Series) -> pd.Series:
+    return column.clip(upper=float(np.finfo(np.float16).max)).astype(np.float16)

@@ -3,8 +3,11 @@
 import re
 import shlex
 import shutil
+from collections.abc import Iterator
+from contextlib import contextmanager
 from itertools import count
 from pathlib import Path
+from tempfile import TemporaryDirectory
 
 from absalab import classroom
 from absalab.errors import AbsaError, unknown
@@ -32,7 +35,8 @@ def running_runs() -> list[Run]:
 
 
 def open_run(name: str) -> Run:
-    if name not in (folders := _folders()):
+    folders = _folders()
+    if name not in folders:
         raise unknown("run", name, folders)
     return Run.read(folders[name])
 
@@ -81,7 +85,7 @@ def rename_run(name: str, new_name: str) -> None:
     """The runs that were made from it follow, so the old name is free for another run."""
     classroom.forbid("rename a run")
     with changing_queue():  # or a job could take either name meanwhile
-        run, folder = _changeable(name), folder_for(new_name)
+        run, folder = changeable_run(name), folder_for(new_name)
         dependants = [other for other in list_runs() if _is_made_from(other, run)]
         with (run.folder / FORMER_NAMES).open("a", encoding="utf-8") as names:
             names.write(f"{name}\n")
@@ -93,20 +97,42 @@ def rename_run(name: str, new_name: str) -> None:
 def delete_run(name: str) -> None:
     classroom.forbid("delete a run")
     with changing_queue():
-        shutil.rmtree(_changeable(name).folder)
+        shutil.rmtree(changeable_run(name).folder)
+
+
+@contextmanager
+def replacing_run(name: str) -> Iterator[Path]:
+    """A folder to write a run in, which then takes the name. After an error, the run that has it stays."""
+    classroom.forbid("delete a run")
+    changeable_run(name)
+    with TemporaryDirectory(prefix=".", dir=user_folder()) as scratch:
+        draft = Path(scratch, "new", name)
+        yield draft
+        with changing_queue():
+            try:
+                _swap(draft, user_folder() / name, discarded=Path(scratch, "old"))
+            except AbsaError as error:  # a job has come to need the old run meanwhile
+                kept = draft.rename(folder_for(free_name(name)))
+                raise AbsaError(f"{error} The new run is kept as {kept.name!r}.") from error
+
+
+def has_run(name: str) -> bool:
+    return name in _folders()
 
 
 def cancel_run(name: str) -> None:
     """Ask the run's writer to stop after its current step."""
     classroom.forbid("cancel a run")
-    if (run := open_run(name)).state == "running":
+    run = open_run(name)
+    if run.state == "running":
         (run.folder / CANCEL).touch()
 
 
-def _changeable(name: str) -> Run:
+def changeable_run(name: str) -> Run:
+    """The run, if it may be renamed, replaced or deleted now."""
     run = open_run(name)
     if run.is_starter:
-        raise AbsaError(f"{name!r} is a starter run, which cannot be renamed or deleted.")
+        raise AbsaError(f"{name!r} is a starter run, which cannot be renamed, replaced or deleted.")
     if run.state == "running":
         raise AbsaError(f"{name!r} is still training. Cancel it first.")
     needed_by = [job.name for job in read_queue().pending if name in (job.name, *job.sources)]
@@ -114,6 +140,15 @@ def _changeable(name: str) -> Run:
     if needed_by:
         raise AbsaError(f"The job {needed_by[0]!r} needs {name!r}. Wait until it ends, or cancel it.")
     return run
+
+
+def _swap(draft: Path, folder: Path, discarded: Path) -> None:
+    if folder.exists():
+        changeable_run(folder.name)
+        if (folder / FORMER_NAMES).exists():
+            shutil.copy2(folder / FORMER_NAMES, draft)
+        folder.rename(discarded)
+    draft.rename(folder)
 
 
 def _is_made_from(run: Run, source: Run) -> bool:

@@ -11,7 +11,6 @@ from absalab.nn.devices import choose_device
 from absalab.runs.queue import Job, Queue, changing_queue, read_queue
 from absalab.runs.store import list_runs, open_run
 from absalab.training.dispatcher import advance, run_of
-from absalab.training.loop import Loop
 from absalab.training.plan import Plan, Request, configure
 
 _WARM_STEPS, _TIMED_STEPS = 2, 4
@@ -95,7 +94,7 @@ def _devices(wanted: str | None) -> list[str]:
 
 def time_steps(plan: Plan) -> float:
     """The seconds for all steps, from a few real ones on this machine."""
-    loop = Loop(plan.model, plan.splits.train, plan.settings, plan.request.seed)
+    loop = plan.make_loop()
     times = [perf_counter()]
     for step in loop.steps():
         times.append(perf_counter())

@@ -6,17 +6,18 @@ from typing import Any, NamedTuple
 
 import numpy as np
 import torch
-from torch import Tensor
+from torch import Tensor, nn
 
 from absalab.data.example import Example
 from absalab.models.core.model import Gold, Model
 from absalab.models.core.settings import Training
 from absalab.nn.devices import keep_freed_memory
+from absalab.nn.loss_registry import make_loss
+from absalab.nn.module_loss import ModuleLoss
 from absalab.training.capture import Outputs, Replayer, graphs_on
 from absalab.training.labels import Labels
 from absalab.training.optimisation import (
     halve_frozen_layers,
-    make_loss,
     make_optimiser,
     rate_factor,
     uses_bf16,
@@ -33,51 +34,62 @@ class Step(NamedTuple):
 
 
 class Loop:
-    def __init__(self, model: Model[Any], examples: Sequence[Example], settings: Training, seed: int) -> None:
+    def __init__(
+        self,
+        model: Model[Any],
+        examples: Sequence[Example],
+        settings: Training,
+        seed: int,
+        loss_module: nn.Module | None = None,
+    ) -> None:
+        """`loss_module`, if given, is the loss, whatever `settings` name."""
         self.model, self.examples, self.settings, self._seed = model, examples, settings, seed
         self.labels = {task.name: Labels(task, examples) for task in model.tasks}
         for labels in self.labels.values():
             labels.plant_noise(settings.noise, np.random.default_rng(seed))
         self.losses = {
-            name: make_loss(settings, labels.class_counts()).to(model.device)
+            name: make_loss(dict(settings), labels.class_counts(), loss_module).to(model.device)
             for name, labels in self.labels.items()
             if not labels.task.multi_label
         }
         self.recorders = {name: Recorder(name) for name in self.losses}
-        self._terms = model.objective(self.losses)
-        self._shares = np.array([max(task.batch_share(e) for task in model.tasks) for e in examples]).clip(1)
-        self.total = settings.steps or sum(len(self._batches(e + 1)) for e in range(settings.epochs))
+        self._objective = model.objective(self.losses)
+        shares = [max(task.batch_share(example) for task in model.tasks) for example in examples]
+        self._shares = np.array(shares).clip(1)
+        epochs = range(1, settings.epochs + 1)
+        self.total = settings.steps or sum(len(self._batches(epoch)) for epoch in epochs)
 
         model.train()  # a pretrained encoder arrives in evaluation mode, whatever its owner's is
         keep_freed_memory()
         self.bf16 = uses_bf16(settings, model.device)
         if self.bf16:
             halve_frozen_layers(model)
-        self._trained = [p for p in model.parameters() if p.requires_grad]
-        self._optimiser = make_optimiser(settings, model)
+        loss_parameters = [parameter for loss in self.losses.values() for parameter in _trainable(loss)]
+        self._trained = [*_trainable(model), *loss_parameters]
+        self._optimiser = make_optimiser(settings, model, loss_parameters)
         self._peak_rates = [group["lr"] for group in self._optimiser.param_groups]
         self._done = 0
-        graphs = graphs_on(model.device, self._optimiser) if settings.capture else None
-        self.replayer = graphs and Replayer(self._learn, graphs)
-        for group in (
-            self._optimiser.param_groups if graphs else ()
-        ):  # a graph would keep a number's first value
-            group["lr"] = torch.tensor(group["lr"], device=model.device)
+        self.replayer = self._make_replayer()
+
+    def _make_replayer(self) -> Replayer | None:
+        # A graph would replay a user's loss without its Python, and without our checks of it.
+        if not self.settings.capture or any(isinstance(loss, ModuleLoss) for loss in self.losses.values()):
+            return None
+        graphs = graphs_on(self.model.device, self._optimiser)
+        if graphs is None:
+            return None
+        for group in self._optimiser.param_groups:  # a graph would keep a number's first value
+            group["lr"] = torch.tensor(group["lr"], device=self.model.device)
+        return Replayer(self._learn, graphs)
 
     def precision(self) -> torch.autocast:
         return torch.autocast(self.model.device.type, torch.bfloat16, enabled=self.bf16)
 
     def steps(self) -> Iterator[Step]:
-        batches = (
-            (epoch, batch, batch is all_batches[-1])
-            for epoch in count(1)
-            for all_batches in [self._batches(epoch)]
-            for batch in all_batches
-        )
-        for step, (epoch, batch, is_last) in enumerate(
-            islice(batches, self._done, self.total), self._done + 1
-        ):
-            yield Step(step, epoch, *self.update(step, batch), is_last)
+        remaining = islice(self._all_batches(), self._done, self.total)
+        for step, (epoch, batch, ends_epoch) in enumerate(remaining, start=self._done + 1):
+            loss, gradient_norm = self.update(step, batch)
+            yield Step(step, epoch, loss, gradient_norm, ends_epoch)
 
     def update(self, step: int, batch: Sequence[int]) -> tuple[float, float]:
         """Learn from these examples; return the loss and the gradient's norm."""
@@ -87,34 +99,42 @@ class Loop:
         with self.precision():
             inputs = self.model.prepare([self.examples[index] for index in batch])
         self._set_rates()
-        if self.replayer and not self.replayer.has_failed and (fixed := self.model.in_fixed_shapes(inputs)):
-            learnt = self.replayer(fixed, {name: own.padded(len(fixed.owners)) for name, own in gold.items()})
-        else:
-            learnt = self._learn(inputs, gold)
+        learnt = self._replay(inputs, gold) or self._learn(inputs, gold)
         self._done += 1
-        for name, recorder in self.recorders.items():
-            rows = self.labels[name].rows(batch)
-            logits, weights = learnt[f"logits {name}"][: len(rows)], learnt.get(f"weights {name}")
+        for task, recorder in self.recorders.items():
+            rows = self.labels[task].rows(batch)
+            logits = learnt[f"logits {task}"][: len(rows)]  # a graph's outputs are padded
+            weights = learnt.get(f"weights {task}")
             weights = None if weights is None else weights[: len(rows)]
-            recorder.observe(step, rows, logits, gold[name].labels, weights)
+            recorder.observe(step, rows, logits, gold[task].labels, weights, self.losses[task].gradients)
         loss, norm = learnt["loss and norm"].tolist()  # the one result that the host waits for
         return loss, norm
+
+    def _replay(self, inputs: Any, gold: Mapping[str, Gold]) -> Outputs | None:
+        """None if this step cannot be a CUDA graph."""
+        if not self.replayer or self.replayer.has_failed:
+            return None
+        fixed = self.model.in_fixed_shapes(inputs)
+        if fixed is None:
+            return None
+        padded_gold = {task: labels.padded(len(fixed.owners)) for task, labels in gold.items()}
+        return self.replayer(fixed, padded_gold)
 
     def _learn(self, inputs: Any, gold: Mapping[str, Gold]) -> Outputs:
         with self.precision():
             scores = self.model(inputs)
-        loss = torch.stack([t.weight * t.value(scores[t.task], gold[t.task]) for t in self._terms]).sum()
-        loss.backward()
+        parts = [part.weight * part.value(scores[part.task], gold[part.task]) for part in self._objective]
+        total = torch.stack(parts).sum()
+        total.backward()
         norm = torch.nn.utils.clip_grad_norm_(self._trained, self.settings.clip)
         self._optimiser.step()
         self._optimiser.zero_grad()
-        return {
-            "loss and norm": torch.stack([loss.detach(), norm]),
-            **{f"logits {name}": scores[name].logits.detach() for name in self.losses},
-            **{
-                f"weights {name}": own.weights for name, own in self.losses.items() if own.weights is not None
-            },
-        }
+        learnt = {"loss and norm": torch.stack([total.detach(), norm])}
+        for task, loss in self.losses.items():
+            learnt[f"logits {task}"] = scores[task].logits.detach()
+            if loss.weights is not None:
+                learnt[f"weights {task}"] = loss.weights
+        return learnt
 
     def _set_rates(self) -> None:
         factor = rate_factor(self.settings, self.total, self._done)
@@ -126,11 +146,12 @@ class Loop:
 
     def state(self) -> dict[str, dict[str, Tensor]]:
         """Groups of named tensors: all that changes as the loop runs."""
-        device = self.model.device
+        generators = _random_sources(self.model.device)
+        moments = self._optimiser.state_dict()["state"]
         return {
-            "weights": {name: own for name, own in self.model.named_parameters() if own.requires_grad},
-            "random": {kind: source.get_rng_state() for kind, source in _random_sources(device).items()},
-            **{f"moments {index}": own for index, own in self._optimiser.state_dict()["state"].items()},
+            "weights": {name: p for name, p in self.model.named_parameters() if p.requires_grad},
+            "random": {kind: source.get_rng_state() for kind, source in generators.items()},
+            **{f"moments {index}": of_parameter for index, of_parameter in moments.items()},
             **{f"loss {task}": loss.state_dict() for task, loss in self.losses.items()},
             **{f"records {task}": recorder.state() for task, recorder in self.recorders.items()},
         }
@@ -140,17 +161,29 @@ class Loop:
         self.model.load_state_dict(state["weights"], strict=False)
         for kind, source in _random_sources(self.model.device).items():
             source.set_rng_state(state["random"].get(kind, source.get_rng_state()))
-        moments = {int(key.split()[1]): own for key, own in state.items() if key.startswith("moments ")}
+        moments = {int(key.split()[1]): group for key, group in state.items() if key.startswith("moments ")}
         self._optimiser.load_state_dict(self._optimiser.state_dict() | {"state": moments})
         for task, loss in self.losses.items():
             loss.load_state_dict(state.get(f"loss {task}", {}))
             self.recorders[task].restore(state[f"records {task}"], self.model.device)
 
+    def _all_batches(self) -> Iterator[tuple[int, list[int], bool]]:
+        """Without end: the epoch, a batch, and whether it is the epoch's last."""
+        for epoch in count(1):
+            batches = self._batches(epoch)
+            for batch in batches:
+                yield epoch, batch, batch is batches[-1]
+
     def _batches(self, epoch: int) -> list[list[int]]:
         """Depends on the seed alone, so two runs with one seed see the same batches."""
         order = np.random.default_rng([self._seed, epoch]).permutation(len(self.examples))
         batch_of = (self._shares[order].cumsum() - 1) // self.settings.batch
-        return [batch.tolist() for batch in np.split(order, np.flatnonzero(np.diff(batch_of)) + 1)]
+        starts = np.flatnonzero(np.diff(batch_of)) + 1
+        return [batch.tolist() for batch in np.split(order, starts)]
+
+
+def _trainable(module: nn.Module) -> list[nn.Parameter]:
+    return [parameter for parameter in module.parameters() if parameter.requires_grad]
 
 
 def _random_sources(device: torch.device) -> dict[str, Any]:

@@ -1,8 +1,8 @@
-"""From settings to the loss, optimiser, schedule and precision that they name."""
+"""From settings to the optimiser, schedule and precision that they name."""
 
+from collections.abc import Sequence
 from typing import Any
 
-import numpy as np
 import torch
 from torch import nn
 
@@ -10,29 +10,20 @@ from absalab.models.core.model import Model
 from absalab.models.core.settings import Training
 from absalab.nn.devices import gains_from_bf16
 from absalab.nn.encoder import Encoder
-from absalab.nn.losses import CrossEntropy, FocalLoss, GHMLoss, inverse_frequencies
 
 
-def make_loss(settings: Training, class_counts: np.ndarray) -> CrossEntropy:
-    balanced = inverse_frequencies(torch.as_tensor(class_counts))
-    match settings.loss:
-        case "ce":
-            return CrossEntropy()
-        case "weighted":
-            return CrossEntropy(balanced)
-        case "focal":
-            return FocalLoss(settings.gamma, balanced if settings.balance else None)
-        case "ghm":
-            return GHMLoss(settings.bins, settings.momentum, settings.normalise)
-
-
-def make_optimiser(settings: Training, model: Model[Any]) -> torch.optim.Optimizer:
+def make_optimiser(
+    settings: Training, model: Model[Any], loss_parameters: Sequence[nn.Parameter] = ()
+) -> torch.optim.Optimizer:
     in_encoder = {p for module in model.modules() if isinstance(module, Encoder) for p in module.parameters()}
     trained = [p for p in model.parameters() if p.requires_grad]
+    head_lr = settings.head_lr or settings.lr
     groups = [
         {"params": [p for p in trained if p in in_encoder], "lr": settings.lr},
-        {"params": [p for p in trained if p not in in_encoder], "lr": settings.head_lr or settings.lr},
+        {"params": [p for p in trained if p not in in_encoder], "lr": head_lr},
     ]
+    if loss_parameters:
+        groups.append({"params": loss_parameters, "lr": head_lr, "weight_decay": 0.0})
     rule = {"adamw": torch.optim.AdamW, "adam": torch.optim.Adam, "adagrad": torch.optim.Adagrad}
     fused = settings.optimiser != "adagrad" or model.device.type == "cpu"
     return rule[settings.optimiser](groups, weight_decay=settings.weight_decay, fused=fused)

@@ -7,6 +7,7 @@ from pathlib import Path
 from typing import Any, Self
 
 import torch
+from torch import nn
 
 from absalab import classroom
 from absalab.data.corpora import Corpus, open_corpus
@@ -20,8 +21,10 @@ from absalab.models.core.registry import find_recipe
 from absalab.models.core.settings import Settings, Training
 from absalab.models.core.weights import load_weights
 from absalab.nn.devices import choose_device
+from absalab.nn.loss_registry import find_loss, ignored_settings, name_of
 from absalab.runs.run import Run
 from absalab.runs.store import folder_for, free_name, open_run
+from absalab.training.loop import Loop
 from absalab.training.splits import Splits, gather
 
 _PROBE_SENTENCES = 150
@@ -39,32 +42,30 @@ class Request:
     device: str | None = None
     settings: Mapping[str, Any] = field(default_factory=dict)
     mapping: ColumnMapping = field(default_factory=ColumnMapping)
+    loss: nn.Module | None = None  # in place of the `loss` setting. A run trains a copy of it.
 
     @classmethod
     def of(cls, run: Run, device: str | None = None) -> Self:
         """The request that makes this run."""
         info = run.info
         settings = find_recipe(info.recipe).completed(info.settings)
-        made = (info.recipe, info.data, run.name, info.parent, info.preset, info.seed, device, settings)
-        return cls(*made, ColumnMapping(**info.mapping))
+        mapping = ColumnMapping(**info.mapping)
+        return cls(
+            info.recipe, info.data, run.name, info.parent, info.preset, info.seed, device, settings, mapping
+        )
 
     def arguments(self) -> list[str]:
         """The same request for the command line."""
         flags = {"name": self.name, "from": self.parent, "device": self.device, "seed": self.seed or None}
         flags["preset"] = None if self.preset == "quick" else self.preset
-        return [
-            "train",
-            self.recipe,
-            *(part for data in self.data for part in ("--data", data)),
-            *(
-                part
-                for flag, value in flags.items()
-                if value is not None
-                for part in (f"--{flag}", str(value))
-            ),
-            *self.mapping.options(),
-            *(f"{key}={value}" for key, value in self.settings.items()),
-        ]
+        arguments = ["train", self.recipe]
+        for data in self.data:
+            arguments += ["--data", data]
+        for flag, value in flags.items():
+            if value is not None:
+                arguments += [f"--{flag}", str(value)]
+        settings = [f"{key}={value}" for key, value in self.settings.items()]
+        return [*arguments, *self.mapping.options(), *settings]
 
     def command(self) -> str:
         return shlex.join(["absalab", *self.arguments()])
@@ -89,16 +90,49 @@ class Plan:
     model: Model[Any]
     seen: set[int]  # the overlap keys of all that the model, or its parent, is taught
 
+    def make_loop(self) -> Loop:
+        return Loop(self.model, self.splits.train, self.settings, self.request.seed, self.request.loss)
+
 
 def configure(request: Request) -> tuple[Recipe[Any], Settings, Run | None]:
     classroom.forbid("train")
     recipe = find_recipe(request.recipe)
     if not 0 <= request.seed < 2**32:
         raise AbsaError(f"The seed must be from 0 to {2**32 - 1}, not {request.seed}.")
-    if not (parent_name := request.parent or recipe.parent):
-        return recipe, recipe.configure(request.preset, request.settings), None
-    parent = open_run(parent_name)
+    parent = _open_parent(request.parent or recipe.parent)
+    inherited = _inherited_settings(request, recipe, parent) if parent else {}
+    changes = {**inherited, **request.settings}
+    if request.loss is not None:
+        changes["loss"] = name_of(request.loss)
+    settings = recipe.configure(request.preset, changes)
+    if request.loss is None:
+        find_loss(settings.loss)
+    return recipe, settings, parent
+
+
+def setting_warnings(request: Request, settings: Settings) -> list[str]:
+    """For each setting that the user gave and the chosen loss does not read."""
+    return [
+        f"The setting {setting} has no effect with loss={settings.loss}. It is for {' and '.join(readers)}."
+        for setting, readers in ignored_settings(settings.loss).items()
+        if setting in request.settings
+    ]
+
+
+def _open_parent(name: str | None) -> Run | None:
+    if not name:
+        return None
+    parent = open_run(name)
+    if parent.is_imported:
+        raise AbsaError(
+            f"Run {name!r} was imported, so no run can start from it. "
+            "To train on its encoder, give the checkpoint's hub name or folder as the encoder."
+        )
     parent.require_weights()
+    return parent
+
+
+def _inherited_settings(request: Request, recipe: Recipe[Any], parent: Run) -> dict[str, Any]:
     shape = recipe.settings.model_fields.keys() - Training.model_fields.keys()
     stored = find_recipe(parent.info.recipe).completed(parent.info.settings)
     inherited = {key: value for key, value in stored.items() if key in shape}
@@ -106,8 +140,9 @@ def configure(request: Request) -> tuple[Recipe[Any], Settings, Run | None]:
         # The model can do the task already: a nudge, so that it keeps what it knows.
         fresh = recipe.configure(request.preset)
         inherited |= {"lr": fresh.lr / 4, "head_lr": fresh.head_lr and fresh.head_lr / 4}
-        inherited |= {} if "epochs" in request.settings else {"steps": _STEPS_FROM_A_PARENT}
-    return recipe, recipe.configure(request.preset, {**inherited, **request.settings}), parent
+        if "epochs" not in request.settings:
+            inherited["steps"] = _STEPS_FROM_A_PARENT
+    return inherited
 
 
 def make_plan(request: Request, corpora: Sequence[Corpus] = ()) -> Plan:
@@ -117,7 +152,7 @@ def make_plan(request: Request, corpora: Sequence[Corpus] = ()) -> Plan:
     if not request.data:
         raise AbsaError("Name the data to train on.")
     corpora = corpora or [open_corpus(name, request.mapping) for name in dict.fromkeys(request.data)]
-    seen = set(parent.table("seen").overlap_key) if parent else set()
+    seen = parent.seen() if parent else set()
     splits = _splits(recipe, settings, corpora, seen, request.seed)
     if not splits.train:
         raise AbsaError(
@@ -131,8 +166,8 @@ def make_plan(request: Request, corpora: Sequence[Corpus] = ()) -> Plan:
         load_weights(model, parent)
     require_labels(model, splits.train, " and ".join(request.data))
 
-    if known := vocabulary.get("categories"):
-        splits.remove_untaught_categories(known)
+    if vocabulary.get("categories"):
+        splits.remove_untaught_categories(vocabulary["categories"])
 
     def labelled(examples: Sequence[Example]) -> list[Example]:
         return [example for example in examples if any(task.teaches(example) for task in model.tasks)]

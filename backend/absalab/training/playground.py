@@ -9,7 +9,7 @@ from sklearn.datasets import make_moons
 from torch import Tensor
 
 from absalab.models.core.settings import Training
-from absalab.training.optimisation import make_loss
+from absalab.nn.loss_registry import make_loss
 
 POINTS, STEPS, FRAMES = 1000, 400, 10
 XS, YS = np.linspace(-1.8, 2.8, 70), np.linspace(-1.3, 1.8, 50)
@@ -37,7 +37,7 @@ def play(rare_share: float, settings: Training, seed: int = 0) -> list[Frame]:
     weights = [
         torch.tensor(random.normal(0, shape[0] ** -0.5, shape), requires_grad=True) for shape in shapes
     ]
-    loss = make_loss(settings, np.bincount(labels, minlength=2))
+    loss = make_loss(dict(settings), np.bincount(labels, minlength=2))
     optimiser = torch.optim.Adam(weights, lr=0.01)
     plane = np.stack(np.meshgrid(XS, YS), -1)
 

@@ -2,6 +2,7 @@
 
 import math
 import platform
+import shutil
 from collections.abc import Callable
 from dataclasses import asdict, replace
 from importlib.metadata import version
@@ -11,6 +12,7 @@ from typing import Any
 
 import pandas as pd
 
+from absalab.analysis.loss_names import is_module
 from absalab.data.example import Example
 from absalab.data.words import mostly_latin
 from absalab.errors import AbsaError
@@ -18,6 +20,7 @@ from absalab.models.core.answers import answer, score, scored_tasks
 from absalab.models.core.model import Model
 from absalab.models.core.weights import restore, trained_weights
 from absalab.nn.devices import describe
+from absalab.nn.module_loss import LossError
 from absalab.runs.info import RunInfo, TaskInfo
 from absalab.runs.run import CHECKPOINT, Run
 from absalab.runs.writer import RunWriter
@@ -36,21 +39,31 @@ _LIBRARIES = ("absalab", "torch", "transformers")
 
 def train(plan: Plan, progress: Progress = lambda step, total: None, folder: Path | None = None) -> Run:
     """The run goes among the user's runs, unless it is given a `folder` of its own."""
-    loop = Loop(plan.model, plan.splits.train, plan.settings, plan.request.seed)
-    with RunWriter(folder or plan.request.run_name(), _describe(plan, loop)) as writer:
-        _Session(plan, loop, writer).run(progress)
+    loop = plan.make_loop()
+    writer = RunWriter(folder or plan.request.run_name(), _describe(plan, loop))
+    try:
+        with writer:
+            _Session(plan, loop, writer).run(progress)
+    except LossError:  # it has learnt nothing to keep, and the mended loss will want the name
+        shutil.rmtree(writer.folder)
+        raise
     return Run.read(writer.folder)
 
 
 def resume(run: Run, progress: Progress = lambda step, total: None, device: str | None = None) -> Run:
     """Goes on from the run's last checkpoint."""
+    if is_module(run.info.settings.get("loss", "")):
+        raise AbsaError(
+            f"Run {run.name!r} cannot be resumed: its loss was a module, whose code is not stored."
+        )
     if not run.can_resume:
         raise AbsaError(f"Run {run.name!r} is {run.state}, so there is nothing to resume.")
     plan = make_plan(Request.of(run, device))
-    loop = Loop(plan.model, plan.splits.train, plan.settings, plan.request.seed)
-    if (info := _describe(plan, loop)).fingerprint != run.info.fingerprint:
+    loop = plan.make_loop()
+    info = _describe(plan, loop).model_copy(update={"command": run.info.command})
+    if info.fingerprint != run.info.fingerprint:
         raise AbsaError(f"The data of run {run.name!r} has changed since it began. Train a new run.")
-    with RunWriter(run.folder, info.model_copy(update={"command": run.info.command}), run.info) as writer:
+    with RunWriter(run.folder, info, before=run.info) as writer:
         _Session(plan, loop, writer).run(progress)
     return Run.read(run.folder)
 
@@ -62,37 +75,46 @@ class _Session:
         self.train_sample = _hard_labelled(plan)
         self.has_dev = bool(scored_tasks(plan.model, plan.splits.dev))
         self.history = load_checkpoint(writer.folder / CHECKPOINT, loop)
+        self.warnings = list(writer.info.warnings)
         self._next_checkpoint = 0.0
 
     def run(self, progress: Progress) -> None:
-        state, warnings = self._learn(progress), list(self.writer.info.warnings)
+        try:
+            state = self._learn(progress)
+        except LossError as error:
+            if self.history.best is None:
+                raise
+            state = "collapsed"
+            self.warnings.append(f"The run collapsed at step {len(self.history.steps) + 1}. {error}")
         self._write_curves()
         self.probe.save_records(self.writer)
-        if state == "collapsed":
-            warnings.append(
-                f"The run collapsed: its loss or gradient was not finite at step {len(self.history.steps)}. "
-                "Try a lower lr, or precision=float32."
-            )
-        if best := self.history.best:
-            self.writer.write_weights(best.weights)
-            self.writer.write_table("seen", pd.DataFrame({"overlap_key": sorted(self.plan.seen)}))
-            self.writer.update(selected_step=best.step)
-            if only_label := self._measure(self._calibrated(best)):
+        if not any(step.gradient_norm for step in self.history.steps):
+            self.warnings.append("The run learnt nothing: the gradient of its loss was 0 at every step.")
+        if self.history.best:
+            self._write_weights(self.history.best)
+            only_label = self._measure(self._calibrated(self.history.best))
+            if only_label:
                 state = "collapsed" if state == "finished" else state
-                warnings.append(
+                self.warnings.append(
                     f"The run collapsed: it predicts only {only_label}. "
                     "Try more steps, another lr, or a loss that lifts rare labels, such as loss=weighted."
                 )
-        self.writer.update(state=state, warnings=warnings)
+        self.writer.update(state=state, warnings=self.warnings)
         if state != "cancelled":
             (self.writer.folder / CHECKPOINT).unlink(missing_ok=True)
 
     def _learn(self, progress: Progress) -> str:
-        written, checked = monotonic(), max((epoch["step"] for epoch in self.history.epochs), default=0)
+        """Returns the state that the run ends in."""
+        written = monotonic()
+        checked = max((epoch["step"] for epoch in self.history.epochs), default=0)
         for step in self.loop.steps():
             self.history.steps.append(step)
             progress(step, self.loop.total)
             if not math.isfinite(step.loss + step.gradient_norm):
+                self.warnings.append(
+                    f"The run collapsed: its loss or gradient was not finite at step {step.step}. "
+                    "Try a lower lr, or precision=float32."
+                )
                 return "collapsed"
             if self.writer.cancelled:
                 return "cancelled"
@@ -123,7 +145,9 @@ class _Session:
             self.history.best = Best(merit, step.step, trained_weights(model))
 
     def _checkpoint(self) -> None:
-        if (start := monotonic()) >= self._next_checkpoint:
+        start = monotonic()
+        can_be_resumed = self.plan.request.loss is None
+        if can_be_resumed and start >= self._next_checkpoint:
             self.writer.update()
             save_checkpoint(self.writer.folder / CHECKPOINT, self.loop, self.history)
             self._next_checkpoint = start + (monotonic() - start) / _TIME_FOR_CHECKPOINTS
@@ -133,22 +157,30 @@ class _Session:
         if self.history.epochs:
             self.writer.write_table("epochs", pd.DataFrame(self.history.epochs))
 
-    def _as_stored(self) -> Model[Any]:
+    def _write_weights(self, best: Best) -> None:
+        self.writer.write_weights(best.weights)
+        self.writer.write_table("seen", pd.DataFrame({"overlap_key": sorted(self.plan.seen)}))
+        self.writer.update(selected_step=best.step)
+
+    def _load_stored_model(self) -> Model[Any]:
         return restore(Run(self.writer.folder, self.writer.info, "finished"), self.plan.model.device)
 
     def _calibrated(self, best: Best) -> Model[Any]:
         """The model that users will load."""
-        if not (calibration := (model := self._as_stored()).calibration(self.plan.splits.dev)):
+        model = self._load_stored_model()
+        calibration = model.calibration(self.plan.splits.dev)
+        if calibration is None:
             return model
         self.writer.write_weights(best.weights | calibration.weights)
         self.writer.update(temperature=calibration.temperature)
-        return self._as_stored()
+        return self._load_stored_model()
 
     def _measure(self, model: Model[Any]) -> str | None:
         """Store the scores, and if the model gives but one label, return that."""
         splits = self.plan.splits
         scored = ({"dev": splits.dev} if self.has_dev else {}) | splits.tests
-        self.writer.update(metrics={name: score(model, e, answer(model, e)) for name, e in scored.items()})
+        metrics = {name: score(model, examples, answer(model, examples)) for name, examples in scored.items()}
+        self.writer.update(metrics=metrics)
         for name, table in model.reports(splits.train, splits.dev).items():
             self.writer.write_table(name, table)
         return check(model, self.train_sample).only_label
@@ -163,8 +195,9 @@ def _hard_labelled(plan: Plan) -> list[Example]:
 
 def _describe(plan: Plan, loop: Loop) -> RunInfo:
     request, splits = plan.request, plan.splits
+    command = replace(request, name=None, device=None).command()
     return RunInfo(
-        command=replace(request, name=None, device=None).command(),
+        command=command if request.loss is None else "",  # no command can name a module
         recipe=request.recipe,
         preset=request.preset,
         settings=plan.settings.model_dump(),
@@ -191,6 +224,7 @@ def _warnings(plan: Plan) -> list[str]:
     if not scored_tasks(plan.model, plan.splits.dev):
         warnings.append("There are no labelled dev sentences, so the run keeps its last step.")
     for name, test in plan.splits.tests.items():
-        if leaked := sum(example.overlap_key in plan.seen for example in test):
+        leaked = sum(example.overlap_key in plan.seen for example in test)
+        if leaked:
             warnings.append(f"{leaked} of the {len(test)} test sentences of {name} were trained on.")
     return warnings

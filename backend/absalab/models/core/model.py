@@ -11,7 +11,7 @@ import torch
 from torch import Tensor, nn
 
 from absalab.data.example import Example
-from absalab.nn.losses import CrossEntropy
+from absalab.nn.losses import Loss
 from absalab.tasks.base import Target, Task
 from absalab.views.base import View
 
@@ -91,7 +91,7 @@ class Model(nn.Module, ABC, Generic[Prepared]):
         """
         return None
 
-    def objective(self, losses: Mapping[str, CrossEntropy]) -> list[LossPart]:
+    def objective(self, losses: Mapping[str, Loss]) -> list[LossPart]:
         """The terms to add up, given the user's choice of loss for each task."""
         return [chosen_loss(name, loss) for name, loss in losses.items()]
 
@@ -108,5 +108,5 @@ class Model(nn.Module, ABC, Generic[Prepared]):
         return {}
 
 
-def chosen_loss(task: str, loss: CrossEntropy, weight: float = 1.0) -> LossPart:
+def chosen_loss(task: str, loss: Loss, weight: float = 1.0) -> LossPart:
     return LossPart(task, lambda scores, gold: loss(scores.logits, gold.labels, scores.branches), weight)

@@ -32,7 +32,8 @@ class Training(BaseModel):
         "auto", description="auto: bf16 where it is faster."
     )
     capture: bool = Field(True, description="On CUDA, replay the steps as graphs if the model allows it.")
-    loss: Literal["ce", "weighted", "focal", "ghm"] = Field("ce", description="How targets are weighted.")
+    # Any name, so that a run opens where its loss is not installed. Training checks it.
+    loss: str = Field("ce", description="How targets are weighted.")
     bins: int = Field(10, ge=1, le=300, description="GHM: the number of bins, M.")
     momentum: float = Field(0.75, ge=0, lt=1, description="GHM: inertia of the bins' counts; 0 for none.")
     normalise: Normalisation = Field("all", description="GHM: divide by all M bins, or by the occupied ones.")

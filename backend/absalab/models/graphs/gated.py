@@ -14,7 +14,7 @@ from absalab.models.graphs.backbones import BiLstm, Transformer
 from absalab.models.graphs.base import GraphInputs, GraphModel, apply_edits, unpadded
 from absalab.models.graphs.settings import GraphSettings, KumaSettings, LatentSettings
 from absalab.nn.graphs import GatedConvolution, Induced, KumaGraph, expected_density
-from absalab.nn.losses import CrossEntropy
+from absalab.nn.losses import Loss
 from absalab.tasks.polarity import TermPolarity
 from absalab.views.base import WordWeights
 from absalab.views.graphs import AS_TRAINED, DependencyGraph, Graphs, Intervention, KumaEdges, LatentGraph
@@ -89,7 +89,7 @@ class KumaModel(GatedModel):
         super().__init__(settings, partial(KumaGraph, residual=settings.residual, rescale=settings.rescale))
         self.sparsity = settings.sparsity
 
-    def objective(self, losses: Mapping[str, CrossEntropy]) -> list[LossPart]:
+    def objective(self, losses: Mapping[str, Loss]) -> list[LossPart]:
         penalty = [LossPart(TermPolarity.name, _mean_density, self.sparsity)] if self.sparsity else []
         return [*super().objective(losses), *penalty]
 

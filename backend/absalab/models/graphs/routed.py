@@ -20,7 +20,7 @@ from absalab.models.graphs.opinions import OpinionWords, opinion_loss
 from absalab.models.graphs.settings import RoutedSettings
 from absalab.nn.dropout import Dropout
 from absalab.nn.graphs import FAR_BELOW, REACH, EdgeScores, divide_rows
-from absalab.nn.losses import CrossEntropy
+from absalab.nn.losses import Loss
 from absalab.tasks.polarity import TermPolarity
 from absalab.tasks.windows import LONGEST
 from absalab.views.base import WordWeights
@@ -72,7 +72,7 @@ class RoutedModel(GraphModel):
             scores[OpinionWords.name] = Scores(by_place)
         return scores
 
-    def objective(self, losses: Mapping[str, CrossEntropy]) -> list[LossPart]:
+    def objective(self, losses: Mapping[str, Loss]) -> list[LossPart]:
         teaching = [LossPart(OpinionWords.name, opinion_loss, self.teaching)] if self.teaching else []
         return [*super().objective(losses), *teaching]
 

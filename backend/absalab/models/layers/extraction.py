@@ -14,7 +14,7 @@ from absalab.models.core.settings import EncoderSettings
 from absalab.models.layers.aggregation import Aggregator
 from absalab.nn.crf import CRF
 from absalab.nn.encoder import Passage, Pieces
-from absalab.nn.losses import CrossEntropy
+from absalab.nn.losses import Loss
 from absalab.nn.ragged import Ragged
 from absalab.tasks.base import Target
 from absalab.tasks.tagging import Tagging
@@ -50,10 +50,10 @@ class Extractor(Aggregator):
         best = None if self.training else self.crf.best(mean, chains.mask)
         return {Tagging.name: ChainScores(marginals, best=best, emissions=emissions, chains=chains)}
 
-    def objective(self, losses: Mapping[str, CrossEntropy]) -> list[LossPart]:
+    def objective(self, losses: Mapping[str, Loss]) -> list[LossPart]:
         return [LossPart(Tagging.name, partial(self._likelihood_loss, losses[Tagging.name]))]
 
-    def _likelihood_loss(self, loss: CrossEntropy, scores: Scores, gold: Gold) -> Tensor:
+    def _likelihood_loss(self, loss: Loss, scores: Scores, gold: Gold) -> Tensor:
         """The branches' negative log-likelihoods, word by word, weighted by the g of the word's marginal."""
         scores = cast(ChainScores, scores)
         tags = scores.chains.pad(gold.labels.clamp(min=0))

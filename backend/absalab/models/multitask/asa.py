@@ -11,7 +11,7 @@ from absalab.models.core.recipe import Vocabulary
 from absalab.models.multitask.attention import AspectAttention, TermDistance
 from absalab.models.multitask.reading import Asked, StaticModel, Words
 from absalab.models.multitask.settings import DualSettings, MultiSettings
-from absalab.nn.losses import CrossEntropy
+from absalab.nn.losses import Loss
 from absalab.tasks.base import Target, Task
 from absalab.tasks.polarity import CategoryPolarity, TermPolarity
 from absalab.tasks.reconstruction import Reconstruction
@@ -62,7 +62,7 @@ class Asa(StaticModel):
                 logits[name] = self._judge(name, asked, states, vectors)[0]
         return {name: Scores(own) for name, own in logits.items()}
 
-    def objective(self, losses: Mapping[str, CrossEntropy]) -> list[LossPart]:
+    def objective(self, losses: Mapping[str, Loss]) -> list[LossPart]:
         return [
             chosen_loss(name, losses[name], share) if name in losses else LossPart(name, _binary_loss, share)
             for name, share in self.shares.items()

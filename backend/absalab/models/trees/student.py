@@ -13,7 +13,7 @@ from absalab.models.core.model import Gold, LossPart, Model, Scores
 from absalab.models.core.settings import EncoderSettings
 from absalab.nn.dropout import Dropout
 from absalab.nn.encoder import Encoder, Passage, Pieces
-from absalab.nn.losses import CrossEntropy
+from absalab.nn.losses import Loss
 from absalab.nn.ragged import mean_by_group
 from absalab.tasks.base import Target
 from absalab.tasks.sentence import SIDES, SentenceSentiment
@@ -58,7 +58,7 @@ class Student(Model[Texts]):
         pooled = mean_by_group(starts.float(), inputs.text_of, inputs.texts)
         return {SentenceSentiment.name: Scores(self.classifier(self.dropout(pooled)))}
 
-    def objective(self, losses: Mapping[str, CrossEntropy]) -> list[LossPart]:
+    def objective(self, losses: Mapping[str, Loss]) -> list[LossPart]:
         """Both terms are means over the whole batch, so a hard label weighs as much as a soft one."""
         loss = losses[SentenceSentiment.name]
 
