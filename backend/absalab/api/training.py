@@ -52,7 +52,7 @@ def train(
             replaced = _run_to_replace(request) if replace else None
             if replaced is None:
                 request.run_name()
-            stored_data = [_stored(part, request.mapping) for part in _parts(data)]
+            stored_data = [stored_name(part, request.mapping) for part in data_parts(data)]
             plan = make_plan(dataclasses.replace(request, data=stored_data))
             notes += setting_warnings(request, plan.settings) + _reading_notes(plan)
         with telling() as notes:
@@ -99,7 +99,7 @@ def _dropping_notes(plan: "Plan") -> list[str]:
     return [f"Sentences left out: {', '.join(dropped)}."] if dropped else []
 
 
-def _parts(data: Data | Sequence[Data]) -> list[Data]:
+def data_parts(data: Data | Sequence[Data]) -> list[Data]:
     """Several sets of data, or one."""
     if isinstance(data, str | PathLike) or hasattr(data, "iloc") or not isinstance(data, Iterable):
         return [data]
@@ -107,7 +107,7 @@ def _parts(data: Data | Sequence[Data]) -> list[Data]:
     return [parts] if any(isinstance(part, dict) for part in parts) else parts
 
 
-def _stored(data: Data, mapping: "Mapping") -> str:
+def stored_name(data: Data, mapping: "Mapping") -> str:
     """The name by which the command line would know the data."""
     if isinstance(data, str | PathLike):
         return fspath(data)

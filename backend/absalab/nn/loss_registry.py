@@ -4,8 +4,11 @@ import warnings
 from collections.abc import Callable, Mapping
 from copy import deepcopy
 from functools import cache
+from hashlib import blake2b
+from importlib import import_module
 from importlib.metadata import entry_points
-from inspect import Parameter, signature
+from inspect import Parameter, getfile, signature
+from pathlib import Path
 from typing import Any
 
 import numpy as np
@@ -18,13 +21,14 @@ from absalab.nn.losses import BUILT_IN, Loss
 from absalab.nn.module_loss import LossError, ModuleLoss
 
 Builder = Callable[..., nn.Module]
+_GROUP = "absalab.losses"
 _CLASS_COUNTS = "class_counts"
 
 
 @cache
 def losses() -> dict[str, Builder]:
     found = dict(BUILT_IN)
-    for entry in entry_points(group="absalab.losses"):
+    for entry in entry_points(group=_GROUP):
         try:
             builder = entry.load()
             if entry.name in found:
@@ -40,6 +44,19 @@ def find_loss(name: str) -> Builder:
     if name not in losses():
         raise unknown("loss", name, losses())
     return losses()[name]
+
+
+def source_hashes(name: str) -> dict[str, str]:
+    """For a registered loss, a hash of its package's Python files. A trial keeps it with its data's."""
+    if name in BUILT_IN or name not in losses():
+        return {}
+    entry = entry_points(group=_GROUP)[name]
+    package = import_module(entry.module.partition(".")[0])
+    folders = getattr(package, "__path__", ())
+    files = [file for folder in folders for file in sorted(Path(folder).rglob("*.py"))]
+    sources = [file.read_bytes() for file in files or [Path(getfile(package))]]
+    digest = blake2b(b"\0".join([entry.value.encode(), *sources]), digest_size=8)
+    return {f"the loss {name}": digest.hexdigest()}
 
 
 def name_of(module: object) -> str:
