@@ -14,7 +14,7 @@ import pandas as pd
 from absalab.analysis import graph_pointing as pointing
 from absalab.analysis import graph_statistics as statistics
 from absalab.analysis.bootstrap import mean_interval
-from absalab.analysis.graph_statistics import Case
+from absalab.analysis.graph_statistics import AspectGraphs
 from absalab.data.corpora import open_corpus
 from absalab.data.example import POLARITIES
 from absalab.inference.graphs import all_graphs, cut_strongest_edges
@@ -25,7 +25,7 @@ from absalab.views.graphs import Intervention
 PAIRED = ("accuracy %", "attention's distance")
 
 
-def measure(predictor: Predictor, cases: Sequence[Case]) -> dict[str, pd.Series]:
+def measure(predictor: Predictor, cases: Sequence[AspectGraphs]) -> dict[str, pd.Series]:
     """Each measure's values, indexed by case."""
     said = answers(cases)
     gold = np.array([POLARITIES.index(str(case.aspect.polarity)) for case in cases])
@@ -50,7 +50,7 @@ def measure(predictor: Predictor, cases: Sequence[Case]) -> dict[str, pd.Series]
     }
 
 
-def answers(cases: Sequence[Case]) -> np.ndarray:
+def answers(cases: Sequence[AspectGraphs]) -> np.ndarray:
     return np.array([case.graphs.probabilities.argmax() for case in cases])
 
 

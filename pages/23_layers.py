@@ -1,7 +1,6 @@
 import streamlit as st
 
 from absalab.tasks.base import Target
-from absalab.tasks.tagging import Tagging
 from absalab.views.layers import Branches, Transitions
 from absalab_ui.layers import sections
 from absalab_ui.shared import controls, state
@@ -30,8 +29,7 @@ with second:
 with box:
     example = controls.sentence_box()
 controls.show_cautions(run, example)
-finds_terms = run.has_task(Tagging.name)
-focus = Target(0, len(example.words)) if finds_terms else controls.pick_aspect(example)
+focus = Target(0, len(example.words)) if run.abilities.finds_terms else controls.pick_aspect(example)
 
 runs = [run, other] if other and other.name != run.name else [run]
 for side, shown in enumerate(runs, start=1):

@@ -6,10 +6,10 @@ Usage: python scripts/ship_trials.py
 import lzma
 from itertools import groupby
 
-from absalab.studies.trials import ARCHIVE, SHIPPED, own_folder, read_trials
+from absalab.studies.trials import ARCHIVE, SHIPPED, read_trials, users_folder
 
 if __name__ == "__main__":
-    newest = {trial.name: trial for trial in [*read_trials(SHIPPED), *read_trials(own_folder())]}
+    newest = {trial.name: trial for trial in [*read_trials(SHIPPED), *read_trials(users_folder())]}
     by_recipe = sorted(newest.values(), key=lambda trial: (trial.recipe, trial.data, trial.name))
     for recipe, trials in groupby(by_recipe, key=lambda trial: trial.recipe):
         lines = [trial.model_dump_json() + "\n" for trial in trials]

@@ -5,7 +5,7 @@ from scipy.special import expit
 from sklearn.metrics import f1_score
 
 from absalab.analysis.contrasts import Comparison, Effect, Noise, effect, score, together, verdict
-from absalab.analysis.settling import Standing
+from absalab.analysis.settling import EffectAgainstPaper
 from absalab.tasks.base import class_tallies
 
 
@@ -148,12 +148,12 @@ def test_a_claim_is_as_weak_as_its_weakest_contrast():
     ],
 )
 def test_what_settles_a_claim(low, high, published, unit, said):
-    standing = Standing(between(low, high), published, unit)
-    assert (standing.reason is None) == (said is None)
-    assert (said or "the test sets are too small for any number of runs") in standing.in_words(2)
+    against_paper = EffectAgainstPaper(between(low, high), published, unit)
+    assert (against_paper.reason is None) == (said is None)
+    assert (said or "the test sets are too small for any number of runs") in against_paper.in_words(2)
 
 
 def test_an_unsettled_claim_says_how_many_runs_would_settle_it():
-    standing = Standing(Effect(0, np.zeros(3), Noise(of_seeds=2, freedom=4, of_sentences=0)))
+    against_paper = EffectAgainstPaper(Effect(0, np.zeros(3), Noise(of_seeds=2, freedom=4, of_sentences=0)))
     seeds = next(n for n in range(3, 100) if stats.t.ppf(0.975, 2 * (n - 1)) * np.sqrt(6 / n) <= 1.5)
-    assert f"{4 * (seeds - 3)} more runs ({seeds} seeds in all)" in standing.in_words(runs_a_seed=4)
+    assert f"{4 * (seeds - 3)} more runs ({seeds} seeds in all)" in against_paper.in_words(runs_a_seed=4)

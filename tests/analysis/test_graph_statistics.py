@@ -31,7 +31,7 @@ def case(markup="[Soup] was very cold", latent=LATENT):
         WordWeights("", words, np.array([0.1, 0, 0.2, 0.7])),
         np.ones(3) / 3,
     )
-    return statistics.Case(example, replace(example.aspects[0], opinions=(example.words[3],)), graphs)
+    return statistics.AspectGraphs(example, replace(example.aspects[0], opinions=(example.words[3],)), graphs)
 
 
 def test_dependency_edges_are_undirected_with_loops_and_stay_inside_the_words():

@@ -1,5 +1,5 @@
 from absalab.analysis.graph_pointing import cutting, strongest_word
-from absalab.analysis.graph_statistics import Case
+from absalab.analysis.graph_statistics import AspectGraphs
 from absalab.analysis.graphs import is_negation
 from absalab.data.example import POLARITIES
 from absalab.inference.graphs import graphs_of
@@ -37,7 +37,7 @@ def polarity(probabilities):
 def strongest_and_answers(shown, run, aspect):
     """The word at the end of the strongest edge, and the answer before and after cutting that edge."""
     before = graphs(shown, run, aspect)
-    word = strongest_word(Case(shown.example, None, before))
+    word = strongest_word(AspectGraphs(shown.example, None, before))
     after = graphs(shown, run, aspect, *cutting(before, word))
     return shown.example.forms[word], polarity(before.probabilities), polarity(after.probabilities)
 

@@ -12,7 +12,7 @@ from torch import nn
 
 import tiny
 from absalab.analysis import graph_pointing
-from absalab.analysis.graph_statistics import Case
+from absalab.analysis.graph_statistics import AspectGraphs
 from absalab.data.example import POLARITIES
 from absalab.models.core.registry import find_recipe
 from absalab.nn.graphs import AttentionGraph, KumaGraph
@@ -65,7 +65,7 @@ def accuracy_and_hits(name, encoder, **changes):
     examples = two_opinions(60, seed=1)
     aspects = [(example, aspect) for example in examples for aspect in example.aspects]
     shown = model.eval().graphs(examples, [AS_TRAINED])
-    cases = [Case(*aspect, graphs) for aspect, graphs in zip(aspects, shown, strict=True)]
+    cases = [AspectGraphs(*aspect, graphs) for aspect, graphs in zip(aspects, shown, strict=True)]
     right = [POLARITIES[case.graphs.probabilities.argmax()] == case.aspect.polarity for case in cases]
     return np.mean(right), graph_pointing.hits(cases).mean()
 

@@ -11,7 +11,7 @@ from absalab.analysis.contrasts import score
 from absalab.data import corrections
 from absalab.runs import records
 from absalab.runs.store import open_run
-from absalab.studies.trials import own_folder, read_trials
+from absalab.studies.trials import read_trials, users_folder
 from absalab.training import session
 
 FIXTURE = Path(__file__).parents[1] / "fixtures" / "format-1"
@@ -47,5 +47,5 @@ def test_an_upload_keeps_its_mapping_its_corrections_and_its_groups():
 
 
 def test_a_trial_keeps_its_scores():
-    (trial,) = read_trials(own_folder())
+    (trial,) = read_trials(users_folder())
     assert score(trial.tallies("sample", "accuracy")) == pytest.approx(EXPECTED["accuracy"])

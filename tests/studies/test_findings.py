@@ -11,8 +11,8 @@ from absalab.studies import claims
 from absalab.studies.declaration import claim_homes, read_study, studies
 from absalab.studies.findings import Findings
 from absalab.studies.loss_map import LossMap, mapped_data
-from absalab.studies.running import _settings
-from absalab.studies.trials import SHIPPED, Trial, own_folder, read_trials
+from absalab.studies.running import full_settings
+from absalab.studies.trials import SHIPPED, Trial, read_trials, users_folder
 
 STUDY = """
 data = "sample"
@@ -55,7 +55,7 @@ def grid(seeds=range(3)):
 
 
 def judged(study, found):
-    return claims.report(study, "X", {claims.OWN: found})
+    return claims.report(study, "X", {claims.USERS_RUNS: found})
 
 
 def test_dev_chooses_each_arms_setting_and_each_sides_arm(declare):
@@ -123,15 +123,18 @@ def test_the_map_sets_each_loss_beside_cross_entropy_at_the_rate_that_dev_prefer
 
 
 def test_the_users_runs_replace_ours_only_once_they_are_enough(declare):
-    for own, source in ((grid(range(2)), claims.OURS), (grid(), claims.OWN)):
-        assert claims.report(declare(), "X", {claims.OWN: own, claims.OURS: grid()}).source == source
+    for users, source in ((grid(range(2)), claims.SHIPPED_RESULTS), (grid(), claims.USERS_RUNS)):
+        assert (
+            claims.report(declare(), "X", {claims.USERS_RUNS: users, claims.SHIPPED_RESULTS: grid()}).source
+            == source
+        )
 
 
 def test_a_damaged_trial_hides_no_other(home):
     for trial in trials(0.5, 0.5, lr=0.1):
         trial.save()
-    min(own_folder().iterdir()).write_text("{")
-    assert sorted(trial.seed for trial in read_trials(own_folder())) == [1, 2]
+    min(users_folder().iterdir()).write_text("{")
+    assert sorted(trial.seed for trial in read_trials(users_folder())) == [1, 2]
 
 
 @pytest.mark.parametrize(
@@ -153,7 +156,7 @@ def test_a_faulty_study_is_refused_with_its_cause(declare, old, new, cause):
 def test_the_shipped_studies_are_valid_in_both_presets_and_hold_the_21_claims():
     for study in studies().values():
         for cell in (cell for data in study.data for preset in PRESETS for cell in study.cells(data, preset)):
-            assert _settings(cell.candidates[0]).items() >= cell.candidates[0].settings.items()
+            assert full_settings(cell.candidates[0]).items() >= cell.candidates[0].settings.items()
     counts = {"G": 6, "L": 3, "M": 3, "K": 5, "T": 4}
     assert list(claim_homes()) == [f"{paper}{n + 1}" for paper, count in counts.items() for n in range(count)]
 

@@ -16,7 +16,8 @@ from absalab.data.writers import write_file
 from absalab.studies import running
 from absalab.studies.declaration import Setup
 from absalab.studies.measuring import carry_out
-from absalab.studies.trials import own_folder, read_trials
+from absalab.studies.scopes import Wanted
+from absalab.studies.trials import read_trials, users_folder
 
 
 @pytest.fixture
@@ -41,41 +42,43 @@ def test_a_trial_holds_its_runs_scores_and_is_reused_until_its_data_changes(home
         settings = {"encoder": encoder, "steps": 8, **more}
         return Setup("td-lstm", "quick", (str(reviews),), settings, str(reviews))
 
-    orders = running.outstanding([(setup(), 1), (setup(loss="ce"), 1)])
-    assert running.estimate_seconds(orders) > 0
-    with ThreadPoolExecutor(1) as workers:
-        (trial,) = running.run(orders, workers)
+    pending = running.outstanding([Wanted(setup(), 1), Wanted(setup(loss="ce"), 1)])
+    assert running.estimate_seconds(pending) > 0
+    assert not running.train(pending, print)
+    (trial,) = read_trials(users_folder())
     same = absalab.train("td-lstm", reviews, **setup().settings).evaluate(reviews, "test")
     assert {name: score(trial.tallies(str(reviews), name)) for name in same} == pytest.approx(same)
-    assert [order.seed for order in running.outstanding([(setup(loss="ce"), 2)])] == [1]
+    assert [trial.seed for trial in running.outstanding([Wanted(setup(loss="ce"), 2)])] == [1]
+    assert running.outstanding([Wanted(setup(), 1, frozenset({"loss"}))])
     reviews.write_text(reviews.read_text().replace('"negative"', '"positive"', 1))
-    assert [order.seed for order in running.outstanding([(setup(), 2)])] == [0, 1]
+    assert [trial.seed for trial in running.outstanding([Wanted(setup(), 2)])] == [0, 1]
 
 
 def test_cross_validation_scores_each_sentence_once_and_never_by_a_run_that_learnt_it(home, encoder, reviews):
     settings = {"encoder": encoder, "steps": 2, "noise": 0.3}
-    wanted = [(Setup("tagger-linear", "quick", (str(reviews),), settings, str(reviews), folds=2), 1)]
-    (order,) = running.outstanding(wanted)
-    for part in order.parts():
+    wanted = [Wanted(Setup("tagger-linear", "quick", (str(reviews),), settings, str(reviews), folds=2), 1)]
+    (pending,) = running.outstanding(wanted)
+    for part in pending.parts():
         plan = part.plan()
         tested = {example.overlap_key for example in part.corpora[str(reviews)].examples("test")}
         assert tested.isdisjoint(example.overlap_key for example in plan.splits.train + plan.splits.dev)
-    (trial := carry_out(order)).save()
+    trial = carry_out(pending)
+    trial.save()
     sentences = filter(plan.model.tasks[0].teaches, open_corpus(reviews).for_scoring())
     keys = sorted(example.overlap_key % 2**32 for example in sentences)
     assert sorted(trial.sentence_keys(str(reviews))) == keys
     assert trial.tallies(str(reviews), "f1").shape[-1] == len(keys)
     assert set(trial.gradients["kind"]) == {"O", "aspect", "wrong label"}
     assert not running.outstanding(wanted)
-    assert running.outstanding([(wanted[0][0]._replace(folds=0), 1)])
+    assert running.outstanding([Wanted(wanted[0].setup._replace(folds=0), 1)])
 
 
 def test_a_study_goes_on_where_it_stopped(run, home, study):
     assert "not run" in run("study", study, "--seeds", "1", "--jobs", "2")
-    first = {path: path.stat().st_mtime_ns for path in own_folder().iterdir()}
+    first = {path: path.stat().st_mtime_ns for path in users_folder().iterdir()}
     assert "not run" not in run("study", study)
     assert {path: path.stat().st_mtime_ns for path in first} == first
-    assert (len(first), len(read_trials(own_folder()))) == (2, 6)
+    assert (len(first), len(read_trials(users_folder()))) == (2, 6)
 
 
 def test_a_cluster_trains_and_predicts_though_a_worker_is_killed(run, home, study, reviews, tmp_path):
@@ -100,7 +103,7 @@ def test_a_cluster_trains_and_predicts_though_a_worker_is_killed(run, home, stud
         killed = thread.submit(kill_a_busy_worker)
         assert "not run" not in run("study", study, "--scheduler", cluster.scheduler_address)
         assert killed.result() not in client.run(os.getpid).values()
-        assert len(read_trials(own_folder())) == 6
+        assert len(read_trials(users_folder())) == 6
 
         (texts := tmp_path / "texts.txt").write_text("".join(f"Room {n} was dirty.\n" for n in range(600)))
         predict = ["predict", "--file", texts, "--run", "analyser", "--json"]

@@ -4,11 +4,11 @@ import streamlit as st
 
 from absalab.studies import claims
 from absalab.studies.claims import Report, Sources
-from absalab.studies.trials import own_folder
+from absalab.studies.trials import users_folder
 
 
 def trials_stamp() -> object:
-    return sorted((str(path), path.stat().st_mtime_ns) for path in own_folder().glob("[!.]*"))
+    return sorted((str(path), path.stat().st_mtime_ns) for path in users_folder().glob("[!.]*"))
 
 
 def evidence() -> tuple[Sources, list[Report]]:

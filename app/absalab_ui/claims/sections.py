@@ -38,7 +38,7 @@ def show_overview(reports: Sequence[Report], chosen: str) -> None:
         table.drop(columns="by_seed"),
         "claims",
         f"Click a mark for its evidence. Squares are ours, with 95% intervals; an open one is not settled. "
-        f"{wording.basis(reports)}",
+        f"{claims.basis(reports)}",
         lambda mark: state.choose(claim=mark[0]),
         result=RESULT,
     )
@@ -53,7 +53,7 @@ def show_sentences(reports: Sequence[Report]) -> None:
     ]
     st.markdown("\n".join(lines))
     with kept.expander("As a table", "table"):
-        _show_table(claims.table(reports).drop(columns="by_seed"), "claims-table", wording.basis(reports))
+        _show_table(claims.table(reports).drop(columns="by_seed"), "claims-table", claims.basis(reports))
 
 
 def show_claim(report: Report) -> None:
@@ -128,7 +128,7 @@ def _show_by_data(report: Report, judgement: Judgement, key: str) -> None:
     ours = (
         " We added the sets marked ours to the paper's." if set(report.study.ours) & set(report.data) else ""
     )
-    caption = f"{judgement.compared}; {len(judgement.seeds)} seeds.{ours} {wording.basis([report])}"
+    caption = f"{judgement.compared}; {len(judgement.seeds)} seeds.{ours} {claims.basis([report])}"
     charts.show(figures.with_seeds(figure, table), table, key, caption)
 
 
@@ -139,15 +139,9 @@ def _show_table(table: pd.DataFrame, key: str, source: str) -> None:
 
 
 def _show_curves(findings: Findings, arms: set[str], source: str) -> None:
-    trials = [
-        pd.DataFrame(trial.epochs).assign(arm=cell.name)
-        for cell, seeds in findings.cells
-        if {cell.arm, cell.name} & arms
-        for trial in seeds.values()
-    ]
-    if not trials:
+    epochs = findings.epochs(arms)
+    if epochs.empty:
         return
-    epochs = pd.concat(trials).groupby(["arm", "epoch"], sort=False, as_index=False).mean()
     for place, column in zip(st.columns(2), ("dev_loss", "dev_score"), strict=True):
         with place:
             figure = figures.curves(epochs, column, column.replace("_", " "))

@@ -1,7 +1,5 @@
 """What the pages say of a claim."""
 
-from collections.abc import Sequence
-
 from absalab.analysis.contrasts import Verdict
 from absalab.studies.claims import Report
 from absalab.studies.judging import Judgement
@@ -15,8 +13,8 @@ SIGNS: dict[Verdict, str] = {
 
 
 def verdict_of(report: Report) -> str:
-    standing = "" if report.verdict == "not run" else ", settled" if report.is_settled else ", not settled"
-    return f"{SIGNS[report.verdict]} {report.verdict.capitalize()}{standing}"
+    settled = "" if report.verdict == "not run" else ", settled" if report.is_settled else ", not settled"
+    return f"{SIGNS[report.verdict]} {report.verdict.capitalize()}{settled}"
 
 
 def finding(judgement: Judgement) -> str:
@@ -28,17 +26,3 @@ def missing_data(report: Report) -> str:
     if report.verdict == "not run" or not report.missing:
         return ""
     return f"It has too few seeds on {', '.join(report.missing)}, so the mean leaves that out."
-
-
-def basis(reports: Sequence[Report]) -> str:
-    """Names the presets, encoders and data behind a figure."""
-    judged = [report for report in reports if report.verdict != "not run"]
-    facts = {
-        "From": [report.source for report in judged],
-        "Preset": [report.preset for report in judged],
-        "Encoder": [encoder.rpartition("/")[2] for report in judged for encoder in report.encoders],
-        "Data": [data for report in judged for data in report.data],
-    }
-    return " ".join(
-        f"{name}: {', '.join(dict.fromkeys(values))}." for name, values in facts.items() if values
-    )

@@ -2,10 +2,9 @@
 
 from dataclasses import dataclass
 
-import numpy as np
 import streamlit as st
 
-from absalab.analysis.graphs import strengths
+from absalab.analysis.graphs import strengths, strongest_edge
 from absalab.data.example import Example
 from absalab.plots.graph_scene import Pair, Scene
 from absalab.runs.run import Run
@@ -44,7 +43,7 @@ def card_of(run: Run, example: Example, focus: Target, prefix: str) -> Card:
     changes = Changes(prefix, made_on, len(trained.dependency.words))
     change = Intervention(changes.edits(), _chosen_mix(changes, trained))
     (changed,) = scenes.under(run, example, focus, [change])
-    pair = changes.chosen_pair() or _strongest_edge(trained)
+    pair = changes.chosen_pair() or strongest_edge(trained)
     return Card(run, example, focus, changes, trained, changed, change != Intervention(), pair)
 
 
@@ -63,12 +62,7 @@ def show(card: Card, drawing: str = "Arcs") -> None:
             _edge_buttons(card, card.pair)
         else:
             st.caption("One word has no edge to change.")
-    graphs = card.changed
-    latent = graphs.latent.weights if graphs.latent else None
-    edits = card.changes.edits()
-    scene = Scene(
-        card.forms, graphs.dependency.weights, latent, graphs.aspect, graphs.votes, edits, card.pair
-    )
+    scene = Scene.of(card.example, card.changed, card.changes.edits(), card.pair)
     scenes.draw(scene, drawing, card.key("graphs"), charts.source(card.run), card.changes.choose, outcome)
     _remarks(card)
 
@@ -77,17 +71,6 @@ def _chosen_mix(changes: Changes, trained: Graphs) -> float | None:
     """None stands for the lambda that the run was trained with."""
     mix = {str(mix): mix for mix in MIXES}.get(state.recall(changes.mix_key, changes.made_on))
     return mix if trained.latent and not trained.votes and mix != trained.latent.mix else None
-
-
-def _strongest_edge(graphs: Graphs) -> Pair | None:
-    """From the aspect to another word, or any pair if the aspect is all the words."""
-    rows = graphs.aspect_rows()
-    rows[:, graphs.aspect] = -1
-    row, word = np.unravel_index(rows.argmax(), rows.shape)
-    if word in graphs.aspect:
-        return (0, 1) if len(graphs.aspect) > 1 else None
-    first, second = sorted([graphs.aspect[row], int(word)])
-    return first, second
 
 
 def _answer(card: Card) -> None:

@@ -19,9 +19,10 @@ class Changes:
 
     def chosen_pair(self) -> Pair | None:
         match = re.fullmatch(r"(\d{1,4})-(\d{1,4})", state.recall(f"{self.prefix}edge", self.made_on))
-        return (
-            (int(match[1]), int(match[2])) if match and int(match[1]) < int(match[2]) < self.words else None
-        )
+        if not match:
+            return None
+        first, second = map(int, match.groups())
+        return (first, second) if first < second < self.words else None
 
     def choose(self, pair: Sequence[int]) -> None:
         if pair[0] != pair[1]:

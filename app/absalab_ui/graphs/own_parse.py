@@ -14,16 +14,17 @@ _MOST_SENTENCES = 500
 
 @mistakes.in_place()
 def uploaded_sentence() -> Example | None:
-    if not (file := st.file_uploader("A CoNLL-U file", max_upload_size=5, key="own parse")):
+    file = st.file_uploader("A CoNLL-U file", max_upload_size=5, key="own parse")
+    if not file:
         return None
     examples, receipt = read_bytes(file.getvalue(), file.name)
     for note in receipt.details(_MOST_NOTES):
         st.warning(literal(note))
-    if not (parsed := [example for example in examples if example.heads]):
+    parsed = [example for example in examples if example.heads]
+    if not parsed:
         raise AbsaError(f"{file.name} holds no dependency parse. Give a CoNLL-U file.")
     if len(parsed) > _MOST_SENTENCES:
         st.caption(f"The first {_MOST_SENTENCES} of {len(parsed):,} sentences are offered.")
     choices = range(min(len(parsed), _MOST_SENTENCES))
-    return parsed[
-        st.selectbox("Its sentence", choices, format_func=lambda n: f"{n + 1}. {parsed[n].text[:100]}")
-    ]
+    chosen = st.selectbox("Its sentence", choices, format_func=lambda n: f"{n + 1}. {parsed[n].text[:100]}")
+    return parsed[chosen]

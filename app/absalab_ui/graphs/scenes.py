@@ -1,16 +1,14 @@
 """From a run to a drawing of its graphs: what the sections of the page share."""
 
 from collections.abc import Callable, Sequence
-from math import comb
 from typing import Any
 
 import streamlit as st
 
-from absalab.analysis.graphs import count_edges
 from absalab.data.example import POLARITIES, Example
 from absalab.plots import palette
 from absalab.plots.graph_scene import Scene
-from absalab.plots.graphs import DRAWINGS
+from absalab.plots.graphs import DRAWINGS, in_words
 from absalab.runs.run import Run
 from absalab.tasks.base import Target
 from absalab.views.graphs import AS_TRAINED, Graphs, Intervention, WordVotes
@@ -46,27 +44,10 @@ def draw(
     on_click: Callable[[list[Any]], None] | None = None,
     result: str = "",
 ) -> None:
-    caption = " ".join(filter(None, [_density(scene), _legend(scene, drawing), source]))
+    caption = f"{in_words(scene, drawing)} {source}".strip()
     charts.show(DRAWINGS[drawing](scene), scene.table(), key, caption, on_click, result)
 
 
 def verdict(graphs: Graphs) -> str:
     polarity = POLARITIES[graphs.probabilities.argmax()]
     return f"{palette.sign(polarity)} {polarity}, {graphs.probabilities.max():.1%}"
-
-
-def _density(scene: Scene) -> str:
-    pairs = comb(len(scene.forms), 2)
-    if scene.latent is None or not pairs:
-        return ""
-    return f"The latent graph joins {count_edges(scene.latent):,} of {pairs:,} pairs of words."
-
-
-def _legend(scene: Scene, drawing: str) -> str:
-    if drawing == "Matrix":
-        return "A row's word reads from the shaded columns. Squares mark the tree."
-    if scene.latent is None:
-        return ""
-    bold = "carry most to the aspect" if scene.aspect else "are strongest"
-    dashes = " The tree is dashed." if drawing == "Layout" else ""
-    return f"Edges that {bold} are bold, and any others faint.{dashes}"

@@ -10,10 +10,8 @@ import streamlit as st
 from absalab import classroom
 from absalab.analysis import graph_pointing as pointing
 from absalab.analysis import graph_statistics as statistics
-from absalab.analysis.bootstrap import mean_interval
-from absalab.analysis.graph_statistics import ELSEWHERE, LATENT, RANDOM, TREE
+from absalab.analysis.graph_statistics import ELSEWHERE, LATENT, RANDOM, TREE, GraphMeasures
 from absalab.data.example import Aspect, Example
-from absalab.errors import AbsaError
 from absalab.plots import graph_statistics as figures
 from absalab.plots import palette
 from absalab.plots.frame import Drawn
@@ -28,25 +26,14 @@ _MOST_TEXTS = classroom.MOST_TEXTS if classroom.is_on() else 2000
 _MARK, _SENTENCES = "graph_mark", "sentences behind"
 
 
-class _Measures(NamedTuple):
-    aspects: list[tuple[Example, Aspect]]  # the tables' cases
-    hits: pd.DataFrame
-    cuts: pd.DataFrame
-    shapes: pd.DataFrame
-    changes: list[float]
-    attention: pd.DataFrame
-    even_attention: pd.DataFrame
-    paths: pd.DataFrame
-
-
-class _Behind(NamedTuple):
+class _MarkedCases(NamedTuple):
     """The cases that a mark stands for."""
 
     said: str
     cases: Iterable[int]
 
 
-Marks = dict[str, _Behind]  # by the chart's key and the mark's `customdata`
+Marks = dict[str, _MarkedCases]  # by the chart's key and the mark's `customdata`
 
 
 @mistakes.in_place()
@@ -87,26 +74,14 @@ def show(runs: Sequence[Run]) -> None:
     scope=caches.PRIVATE,
 )
 @in_turn()
-def _measure(run: Run, data: str, stamp: object) -> _Measures:
+def _measure(run: Run, data: str, stamp: object) -> GraphMeasures:
     predictor = caches.predictor(run)
-    from absalab.inference.graphs import all_graphs, cut_strongest_edges
+    from absalab.inference.graphs import measure_graphs
 
-    cases = all_graphs(predictor, caches.corpus(data).for_scoring()[:_MOST_TEXTS])
-    if not cases:
-        raise AbsaError(f"{data} marks no aspect terms. Choose another test set.")
-    return _Measures(
-        [(case.example, case.aspect) for case in cases],
-        pointing.hits(cases),
-        cut_strongest_edges(predictor, cases),
-        statistics.shapes(cases),
-        statistics.aspect_changes(cases),
-        statistics.attention_by_distance(cases),
-        statistics.attention_by_distance(cases, even=True),
-        statistics.opinion_paths(cases),
-    )
+    return measure_graphs(predictor, caches.corpus(data).for_scoring()[:_MOST_TEXTS], data)
 
 
-def _hits(by_run: dict[str, _Measures], source: str) -> Marks:
+def _hits(by_run: dict[str, GraphMeasures], source: str) -> Marks:
     st.subheader("Does the strongest edge end at the opinion?")
     first = next(iter(by_run.values()))
     if first.hits.empty:
@@ -117,11 +92,12 @@ def _hits(by_run: dict[str, _Measures], source: str) -> Marks:
     note = "Punctuation does not count, and ties fall by lot. The hatched bars use no model."
     _bars(hits, first, "hits", "aspects whose opinion is hit", f"{note} {source}")
     return {
-        f"hits:{name}": _Behind(f"{name} misses the opinion", hit.index[~hit]) for name, hit in hits.items()
+        f"hits:{name}": _MarkedCases(f"{name} misses the opinion", hit.index[~hit])
+        for name, hit in hits.items()
     }
 
 
-def _cuts(runs: Sequence[Run], by_run: dict[str, _Measures], source: str) -> Marks:
+def _cuts(runs: Sequence[Run], by_run: dict[str, GraphMeasures], source: str) -> Marks:
     st.subheader("Does cutting that edge change the answer?")
     changed = {name: measures.cuts.changed for name, measures in by_run.items()}
     notes = [
@@ -130,24 +106,26 @@ def _cuts(runs: Sequence[Run], by_run: dict[str, _Measures], source: str) -> Mar
         for run in filter(scenes.is_ours, runs)
     ]
     notes += [
-        f"{name} has no latent graph, so its tree is cut." for name, m in by_run.items() if m.shapes.empty
+        f"{name} has no latent graph, so its tree is cut."
+        for name, measures in by_run.items()
+        if measures.shapes.empty
     ]
     _bars(changed, by_run[runs[0].name], "cuts", "answers that change", " ".join([*notes, source]))
     return {
-        f"cuts:{name}": _Behind(f"The cut changes the answer of {name}", is_changed.index[is_changed])
+        f"cuts:{name}": _MarkedCases(f"The cut changes the answer of {name}", is_changed.index[is_changed])
         for name, is_changed in changed.items()
     }
 
 
-def _bars(outcomes: dict[str, pd.Series], measures: _Measures, key: str, title: str, caption: str) -> None:
-    sentences = np.array([example.key for example, _ in measures.aspects])
-    rows = [(name, *mean_interval(values, sentences[values.index])) for name, values in outcomes.items()]
-    table = pd.DataFrame(rows, columns=["name", "value", "low", "high"])
+def _bars(
+    outcomes: dict[str, pd.Series], measures: GraphMeasures, key: str, title: str, caption: str
+) -> None:
+    table = measures.intervals(outcomes)
     figure = measuring.interval_bars(table, pointing.BASELINES, title).update_xaxes(range=[0, 1.12])
     _clickable((figure, table), key, f"Lines are 95% intervals. {caption}")
 
 
-def _shapes(measures: _Measures, source: str) -> Marks:
+def _shapes(measures: GraphMeasures, source: str) -> Marks:
     table, mean = measures.shapes, measures.shapes.mean()
     st.subheader("Sparsity")
     st.markdown(
@@ -175,16 +153,16 @@ def _shapes(measures: _Measures, source: str) -> Marks:
 def _shares(table: pd.DataFrame, columns: dict[str, str], key: str, title: str, source: str) -> Marks:
     _clickable(figures.shares(table, columns, title), key, source)
     return {
-        f"{key}:{column}:{tenth}": _Behind(
+        f"{key}:{column}:{tenth}": _MarkedCases(
             f"In the {graph}, {title}: {10 * tenth}% to {10 * tenth + 10}%", cases.index
         )
         for graph, column in columns.items()
-        for tenths in [figures.in_tenths(table[column])]
+        for tenths in [statistics.in_tenths(table[column])]
         for tenth, cases in tenths.groupby(tenths)
     }
 
 
-def _attention(runs: Sequence[Run], by_run: dict[str, _Measures], source: str) -> Marks:
+def _attention(runs: Sequence[Run], by_run: dict[str, GraphMeasures], source: str) -> Marks:
     tables = {name: measures.attention for name, measures in by_run.items()}
     tables[figures.EVEN] = by_run[runs[0].name].even_attention
     st.subheader("Attention by distance from the aspect")
@@ -193,7 +171,7 @@ def _attention(runs: Sequence[Run], by_run: dict[str, _Measures], source: str) -
     notes = [f"The attention of {run.name} is its aspect's edges." for run in filter(scenes.is_ours, runs)]
     _clickable(figures.attention(tables), "distances", " ".join([*notes, source]))
     return {
-        f"distances:{name}:{distance}": _Behind(
+        f"distances:{name}:{distance}": _MarkedCases(
             f"{name} has weight at distance {distance}, the most first",
             table[distance][table[distance] > 0].sort_values(ascending=False).index,
         )
@@ -202,12 +180,12 @@ def _attention(runs: Sequence[Run], by_run: dict[str, _Measures], source: str) -
     }
 
 
-def _paths(measures: _Measures, source: str) -> Marks:
+def _paths(measures: GraphMeasures, source: str) -> Marks:
     paths = measures.paths
     if paths.empty:
         return {}
     st.subheader("From the aspect to its opinion words")
-    near = (paths.length <= 2).groupby(paths.graph).mean()
+    near = measures.within_two_edges()
     said = "; ".join(f"{graph} **{near[graph]:.0%}**" for graph in (LATENT, TREE, RANDOM) if graph in near)
     st.markdown(f"Opinions within two edges: {said}.")
     kept = "latent graph keeps its strongest edges, no more than the tree has"
@@ -217,9 +195,9 @@ def _paths(measures: _Measures, source: str) -> Marks:
     if ELSEWHERE in near:
         st.markdown(f"Other words are as near in the latent graph **{near[ELSEWHERE]:.0%}** of the time.")
     _clickable(figures.paths(paths), "paths", f"{note} {source}")
-    groups = paths.groupby([paths.graph, figures.length_groups(paths.length)], observed=True)
+    groups = paths.groupby([paths.graph, statistics.length_groups(paths.length)], observed=True)
     return {
-        f"paths:{graph}:{length}": _Behind(f"Edges in the path ({graph}): {length}", rows.case.unique())
+        f"paths:{graph}:{length}": _MarkedCases(f"Edges in the path ({graph}): {length}", rows.case.unique())
         for (graph, length), rows in groups
     }
 
@@ -231,7 +209,7 @@ def _clickable(drawn: Drawn, key: str, caption: str) -> None:
     charts.show(*drawn, key, caption, choose, _SENTENCES)
 
 
-def _sentences(behind: _Behind, measures: _Measures, made_on: object) -> None:
+def _sentences(behind: _MarkedCases, measures: GraphMeasures, made_on: object) -> None:
     aspects = [measures.aspects[case] for case in behind.cases]
     st.markdown(literal(f"{behind.said}. Aspects: {len(aspects):,}."))
     for number, (example, aspect) in enumerate(controls.one_page_of(aspects, "graph_page", 4, on=made_on)):

@@ -58,7 +58,8 @@ def _mix(card: Card, trained_mix: float, mix: float, source: str) -> None:
     kept.select_slider(label, mixes, changes.mix_key, trained_mix, on=changes.made_on)
     drawn = figures.prediction(card.trained.probabilities, card.changed.probabilities)
     charts.show(*drawn, card.key("prediction"), source)
-    with (section := kept.expander("At every λ", card.key("every_lambda"))):
+    section = kept.expander("At every λ", card.key("every_lambda"))
+    with section:
         if section.open:
             interventions = [Intervention(changes.edits(), other) for other in mixes]
             by_mix = scenes.under(card.run, card.example, card.focus, interventions)

@@ -11,7 +11,6 @@ from absalab.plots.layers import curves_figure, probe_figure
 from absalab.plots.markup import with_aspects
 from absalab.runs.run import Run
 from absalab.tasks.base import Target
-from absalab.tasks.tagging import Tagging
 from absalab.views.base import View
 from absalab.views.layers import PROBE, Branches, Transitions
 from absalab_ui.renderers import show_view
@@ -106,4 +105,4 @@ def _view(run: Run, example: Example, focus: Target, kind: type[Wanted]) -> Want
 
 
 def _metric(run: Run) -> str:
-    return "F1" if run.has_task(Tagging.name) else "accuracy"
+    return "F1" if run.abilities.finds_terms else "accuracy"

@@ -13,7 +13,6 @@ from absalab.runs.records import recorded_tasks
 from absalab.runs.run import Run
 from absalab.runs.store import DEFAULT_RUN, open_run
 from absalab.tasks.base import Target
-from absalab.tasks.polarity import TermPolarity
 from absalab_ui.attention.questions import explain
 from absalab_ui.gradients import overview
 from absalab_ui.gradients.recording import WINDOW, Recording
@@ -43,7 +42,7 @@ def show_activity(activity: Try, key: str) -> None:
         show_soft_labels(runs, example)
         return
     focus: Target | None = Target(0, len(example.words))
-    if activity.show != _ANSWER and any(run.has_task(TermPolarity.name) for run in runs):
+    if activity.show != _ANSWER and any(run.abilities.needs_terms for run in runs):
         focus = controls.pick_aspect(example, key=f"{key}_aspect", default=_opening_aspect(activity, example))
         if focus:
             example = replace(example, aspects=(Aspect(*example.span_of(focus.words)),))

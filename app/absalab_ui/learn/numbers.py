@@ -28,7 +28,7 @@ def _share(run: str, label: str, of: str = "count") -> str:
     stored = open_run(run)
     shares = gradients.shares(Recording.at(stored, stored.info.tasks[0], 100, 10, 2.0).cells, "label")
     if of not in shares or label not in shares.index:
-        raise unknown("share", f"{label} {of}", [f"{one} {part}" for one in shares.index for part in shares])
+        raise unknown("share", f"{label} {of}", [f"{row} {part}" for row in shares.index for part in shares])
     return f"{shares[of][label]:.0%}"
 
 

@@ -7,7 +7,7 @@ import numpy as np
 import pandas as pd
 
 from absalab.analysis import explanations
-from absalab.analysis.graph_statistics import Case
+from absalab.analysis.graph_statistics import AspectGraphs
 from absalab.analysis.graphs import is_punctuation
 from absalab.views.graphs import EdgeEdit, Graphs
 
@@ -15,7 +15,7 @@ STRONGEST = "Strongest edge"
 BASELINES = (explanations.NEAREST_CONTENT, explanations.RANDOM)
 
 
-def strongest_word(case: Case) -> int | None:
+def strongest_word(case: AspectGraphs) -> int | None:
     """Counted from the first word of the views. Neither the aspect nor punctuation; ties fall by lot."""
     example, _, graphs = case
     weights = graphs.aspect_rows().sum(0)
@@ -35,7 +35,7 @@ def cutting(graphs: Graphs, word: int | None) -> tuple[EdgeEdit, ...]:
     return tuple(EdgeEdit(is_latent, min(word, other), max(word, other), False) for other in graphs.aspect)
 
 
-def hits(cases: Sequence[Case]) -> pd.DataFrame:
+def hits(cases: Sequence[AspectGraphs]) -> pd.DataFrame:
     """A row for each case with opinion words: whether the strongest edge, and each baseline, picks one."""
     rows = {}
     for index, case in enumerate(cases):

@@ -3,13 +3,14 @@
 A latent graph may be dense, so where it is set against the tree it keeps no more edges than the tree has.
 """
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterator, Mapping, Sequence
 from itertools import groupby, pairwise
 from typing import Any, NamedTuple
 
 import numpy as np
 import pandas as pd
 
+from absalab.analysis.bootstrap import mean_interval
 from absalab.analysis.graphs import aspect_distances, count_edges, hops, read_by, strengths, strongest
 from absalab.data.example import Aspect, Example
 from absalab.views.graphs import Graphs
@@ -17,20 +18,47 @@ from absalab.views.graphs import Graphs
 FARTHEST = 10  # words from the aspect; those beyond are counted with it
 LATENT, TREE, RANDOM = "latent graph", "dependency tree", "random graph"
 ELSEWHERE = "latent graph, to other words"
+LENGTHS = ("1", "2", "3", "4 or more", "no path")
 
 
-class Case(NamedTuple):
+class AspectGraphs(NamedTuple):
+    """One case of a test set: an aspect in its sentence, with the graphs that a model gives it."""
+
     example: Example
     aspect: Aspect
     graphs: Graphs
 
 
-def shapes(cases: Sequence[Case], seed: int = 0) -> pd.DataFrame:
+class GraphMeasures(NamedTuple):
+    """All that is measured of one run on a test set. The tables' cases are places in `aspects`."""
+
+    aspects: list[tuple[Example, Aspect]]
+    hits: pd.DataFrame
+    cuts: pd.DataFrame
+    shapes: pd.DataFrame
+    changes: list[float]
+    attention: pd.DataFrame
+    even_attention: pd.DataFrame
+    paths: pd.DataFrame
+
+    def intervals(self, outcomes: Mapping[str, pd.Series]) -> pd.DataFrame:
+        """The mean of each outcome over the cases, with a 95% interval from resampling their sentences."""
+        sentences = np.array([example.key for example, _ in self.aspects])
+        rows = [(name, *mean_interval(values, sentences[values.index])) for name, values in outcomes.items()]
+        return pd.DataFrame(rows, columns=["name", "value", "low", "high"])
+
+    def within_two_edges(self) -> pd.Series:
+        """By graph: the share of the opinions that lie so near to their aspect."""
+        return (self.paths.length <= 2).groupby(self.paths.graph).mean()
+
+
+def shapes(cases: Sequence[AspectGraphs], seed: int = 0) -> pd.DataFrame:
     """A row for each case that has a latent graph and two words or more. All columns are shares."""
     random = np.random.default_rng(seed)
     rows = {}
     for index, (_, _, graphs) in enumerate(cases):
-        if graphs.latent and (words := len(graphs.latent.words)) > 1:
+        words = len(graphs.dependency.words)
+        if graphs.latent and words > 1:
             latent, tree = graphs.latent.weights, strengths(graphs.dependency.weights) > 0
             others = ~np.eye(words, dtype=bool)
             kept = strongest(latent, count_edges(graphs.dependency.weights), random)
@@ -55,7 +83,7 @@ def moved_weight(first: Graphs, second: Graphs) -> float | None:
     return float(np.abs(moved).sum() / 2)
 
 
-def aspect_changes(cases: Sequence[Case]) -> list[float]:
+def aspect_changes(cases: Sequence[AspectGraphs]) -> list[float]:
     """`moved_weight` between each two neighbouring aspects of a sentence."""
     moved = [
         moved_weight(first.graphs, second.graphs)
@@ -65,7 +93,7 @@ def aspect_changes(cases: Sequence[Case]) -> list[float]:
     return [share for share in moved if share is not None]
 
 
-def attention_by_distance(cases: Sequence[Case], even: bool = False) -> pd.DataFrame:
+def attention_by_distance(cases: Sequence[AspectGraphs], even: bool = False) -> pd.DataFrame:
     """A row a case: its attention at 0 to FARTHEST words from the aspect, and its `mean` distance.
 
     With `even`, the same for attention that gives every word an equal share.
@@ -79,7 +107,7 @@ def attention_by_distance(cases: Sequence[Case], even: bool = False) -> pd.DataF
     return pd.DataFrame(rows, columns=[*range(FARTHEST + 1), "mean"])
 
 
-def opinion_paths(cases: Sequence[Case], seed: int = 0) -> pd.DataFrame:
+def opinion_paths(cases: Sequence[AspectGraphs], seed: int = 0) -> pd.DataFrame:
     """A row for each gold opinion and `graph`: the `length` of the shortest path to it from the aspect.
 
     A graph that ties the aspect to everything has short paths too. So ELSEWHERE goes, in the latent graph,
@@ -90,7 +118,15 @@ def opinion_paths(cases: Sequence[Case], seed: int = 0) -> pd.DataFrame:
     return pd.DataFrame(rows, columns=["case", "graph", "length"])
 
 
-def _paths(case: Case, random: np.random.Generator) -> Iterator[dict[str, Any]]:
+def length_groups(lengths: pd.Series) -> pd.Series:
+    return pd.cut(lengths, [0, 1, 2, 3, 1e9, np.inf], labels=LENGTHS)
+
+
+def in_tenths(values: pd.Series) -> pd.Series:
+    return np.floor(values.dropna().astype(float) * 10 + 1e-6).clip(upper=9).astype(int)
+
+
+def _paths(case: AspectGraphs, random: np.random.Generator) -> Iterator[dict[str, Any]]:
     example, aspect, graphs = case
     tree, shown = graphs.dependency.weights, graphs.dependency.words
     opinions = [[w - shown.start for w in example.words_in(span) if w in shown] for span in aspect.opinions]
@@ -107,9 +143,9 @@ def _paths(case: Case, random: np.random.Generator) -> Iterator[dict[str, Any]]:
     others = np.setdiff1d(range(len(shown)), np.concatenate([graphs.aspect, *opinions]))
     if graphs.latent and len(others):
         lengths = hops(linked[LATENT], graphs.aspect)[others]
-        yield from (
-            {"graph": ELSEWHERE, "length": random.permutation(lengths)[: len(o)].min()} for o in opinions
-        )
+        for words in opinions:
+            drawn = random.permutation(lengths)[: len(words)]
+            yield {"graph": ELSEWHERE, "length": drawn.min()}
 
 
 def _spread(weights: np.ndarray) -> float:

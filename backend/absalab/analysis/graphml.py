@@ -28,6 +28,7 @@ def to_graphml(example: Example, graphs: Graphs) -> bytes:
         )
     weights = {"dependency": graphs.dependency.weights, **({"latent": latent.weights} if latent else {})}
     for row, column in np.argwhere(sum(weights.values())).tolist():
-        network.add_edge(row, column, **{name: float(own[row, column]) for name, own in weights.items()})
-    nx.write_graphml(network, file := BytesIO())
+        network.add_edge(row, column, **{name: float(graph[row, column]) for name, graph in weights.items()})
+    file = BytesIO()
+    nx.write_graphml(network, file)
     return file.getvalue()

@@ -5,7 +5,7 @@ from collections.abc import Iterable, Sequence
 
 import numpy as np
 
-from absalab.views.graphs import EdgeEdit
+from absalab.views.graphs import EdgeEdit, Graphs
 
 # Stored runs of `routed-gcn` answer by this list, so a change to it changes their answers.
 _NEGATION_WORDS = """
@@ -83,3 +83,14 @@ def is_negation(form: str) -> bool:
 
 def is_punctuation(form: str) -> bool:
     return all(unicodedata.category(character).startswith("P") for character in form)
+
+
+def strongest_edge(graphs: Graphs) -> tuple[int, int] | None:
+    """From the aspect to another word, or any pair if the aspect is all the words."""
+    rows = graphs.aspect_rows()
+    rows[:, graphs.aspect] = -1
+    row, word = np.unravel_index(rows.argmax(), rows.shape)
+    if word in graphs.aspect:
+        return (0, 1) if len(graphs.aspect) > 1 else None
+    first, second = sorted([graphs.aspect[row], int(word)])
+    return first, second

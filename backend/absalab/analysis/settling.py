@@ -11,8 +11,8 @@ _MOST_SEEDS = 1000
 Reason = Literal["leaves out 0", "leaves out the published gain", "lies within 1.5 points of 0"]
 
 
-class Standing(NamedTuple):
-    """An effect beside the paper's."""
+class EffectAgainstPaper(NamedTuple):
+    """Our effect beside the published one, and whether its interval settles the claim."""
 
     effect: Effect
     published: float | None = None

@@ -7,8 +7,9 @@ from typing import Protocol, runtime_checkable
 import numpy as np
 import pandas as pd
 
-from absalab.analysis.graph_pointing import cutting, strongest_word
-from absalab.analysis.graph_statistics import Case
+from absalab.analysis import graph_statistics as statistics
+from absalab.analysis.graph_pointing import cutting, hits, strongest_word
+from absalab.analysis.graph_statistics import AspectGraphs, GraphMeasures
 from absalab.data.example import Example
 from absalab.errors import AbsaError
 from absalab.inference.predictor import Predictor
@@ -32,7 +33,7 @@ def graphs_of(
 
 def all_graphs(
     predictor: Predictor, examples: Sequence[Example], change: Intervention = AS_TRAINED
-) -> list[Case]:
+) -> list[AspectGraphs]:
     """A case for each of the examples' aspect terms, in order."""
     examples = predictor.enrich([example for example in examples if example.aspects])
     graphs = [
@@ -41,10 +42,28 @@ def all_graphs(
         for shown in _model(predictor).graphs(examples[start : start + _BATCH], [change])
     ]
     aspects = [(example, aspect) for example in examples for aspect in example.aspects]
-    return [Case(example, aspect, shown) for (example, aspect), shown in zip(aspects, graphs, strict=True)]
+    return [
+        AspectGraphs(example, aspect, shown) for (example, aspect), shown in zip(aspects, graphs, strict=True)
+    ]
 
 
-def cut_strongest_edges(predictor: Predictor, cases: Sequence[Case]) -> pd.DataFrame:
+def measure_graphs(predictor: Predictor, examples: Sequence[Example], data: str) -> GraphMeasures:
+    cases = all_graphs(predictor, examples)
+    if not cases:
+        raise AbsaError(f"{data} marks no aspect terms. Choose another test set.")
+    return GraphMeasures(
+        aspects=[(case.example, case.aspect) for case in cases],
+        hits=hits(cases),
+        cuts=cut_strongest_edges(predictor, cases),
+        shapes=statistics.shapes(cases),
+        changes=statistics.aspect_changes(cases),
+        attention=statistics.attention_by_distance(cases),
+        even_attention=statistics.attention_by_distance(cases, even=True),
+        paths=statistics.opinion_paths(cases),
+    )
+
+
+def cut_strongest_edges(predictor: Predictor, cases: Sequence[AspectGraphs]) -> pd.DataFrame:
     """A row for each case: whether its answer `changed`, and whether the aspect was left with no edge."""
     after = []
     for start in range(0, len(cases), _BATCH):

@@ -2,15 +2,15 @@
 
 from collections.abc import Sequence
 from dataclasses import dataclass
-from typing import NamedTuple
+from typing import NamedTuple, Self
 
 import numpy as np
 import pandas as pd
 
 from absalab.analysis.graphs import read_by, strengths
-from absalab.data.example import POLARITIES
+from absalab.data.example import POLARITIES, Example
 from absalab.plots import palette
-from absalab.views.graphs import EdgeEdit, WordVotes
+from absalab.views.graphs import EdgeEdit, Graphs, WordVotes
 
 Pair = tuple[int, int]  # two words, the earlier first
 _MOST_BOLD = 24
@@ -58,6 +58,14 @@ class Scene:
     votes: WordVotes | None = None
     edits: Sequence[EdgeEdit] = ()
     chosen: Pair | None = None
+
+    @classmethod
+    def of(
+        cls, example: Example, graphs: Graphs, edits: Sequence[EdgeEdit] = (), chosen: Pair | None = None
+    ) -> Self:
+        forms = [example.forms[word] for word in graphs.dependency.words]
+        latent = graphs.latent.weights if graphs.latent else None
+        return cls(forms, graphs.dependency.weights, latent, graphs.aspect, graphs.votes, edits, chosen)
 
     def edges(self) -> list[Edge]:
         """Every edge that is not 0, and those that the user has cut."""

@@ -2,27 +2,30 @@
 
 from collections.abc import Mapping
 
-import numpy as np
 import pandas as pd
 import plotly.graph_objects as go
 
-from absalab.analysis.graph_statistics import ELSEWHERE, FARTHEST, LATENT, RANDOM, TREE
+from absalab.analysis.graph_statistics import (
+    ELSEWHERE,
+    FARTHEST,
+    LATENT,
+    LENGTHS,
+    RANDOM,
+    TREE,
+    in_tenths,
+    length_groups,
+)
 from absalab.plots import palette
 from absalab.plots.frame import Drawn
 from absalab.plots.markup import for_chart
 
 EVEN = "even attention"
-LENGTHS = ("1", "2", "3", "4 or more", "no path")
 _LOOKS = {
     LATENT: (palette.ACCENT, ""),
     ELSEWHERE: (palette.ACCENT, "x"),
     TREE: (palette.RIVAL, "/"),
     RANDOM: (palette.MUTED, "."),
 }
-
-
-def length_groups(lengths: pd.Series) -> pd.Series:
-    return pd.cut(lengths, [0, 1, 2, 3, 1e9, np.inf], labels=LENGTHS)
 
 
 def shares(table: pd.DataFrame, columns: Mapping[str, str], title: str) -> Drawn:
@@ -37,10 +40,6 @@ def shares(table: pd.DataFrame, columns: Mapping[str, str], title: str) -> Drawn
         )  # fmt: skip
     figure.update_layout(xaxis={"title": title, "tickformat": ".0%"}, yaxis_title="aspects", height=280)
     return figure, pd.DataFrame(rows, columns=["graph", "share from", "aspects"])
-
-
-def in_tenths(values: pd.Series) -> pd.Series:
-    return np.floor(values.dropna().astype(float) * 10 + 1e-6).clip(upper=9).astype(int)
 
 
 def attention(by_run: Mapping[str, pd.DataFrame]) -> Drawn:

@@ -12,6 +12,7 @@ import networkx as nx
 import numpy as np
 import plotly.graph_objects as go
 
+from absalab.analysis.graphs import count_edges
 from absalab.plots import palette
 from absalab.plots.graph_scene import LOOKS, Edge, Scene
 from absalab.plots.markup import for_chart
@@ -125,6 +126,28 @@ def matrix(scene: Scene) -> go.Figure:
 
 
 DRAWINGS = {"Arcs": arcs, "Layout": layout, "Matrix": matrix}
+
+
+def in_words(scene: Scene, drawing: str) -> str:
+    """How to read the drawing."""
+    return f"{_density(scene)} {_legend(scene, drawing)}".strip()
+
+
+def _density(scene: Scene) -> str:
+    pairs = math.comb(len(scene.forms), 2)
+    if scene.latent is None or not pairs:
+        return ""
+    return f"The latent graph joins {count_edges(scene.latent):,} of {pairs:,} pairs of words."
+
+
+def _legend(scene: Scene, drawing: str) -> str:
+    if drawing == "Matrix":
+        return "A row's word reads from the shaded columns. Squares mark the tree."
+    if scene.latent is None:
+        return ""
+    bold = "carry most to the aspect" if scene.aspect else "are strongest"
+    dashes = " The tree is dashed." if drawing == "Layout" else ""
+    return f"Edges that {bold} are bold, and any others faint.{dashes}"
 
 
 def _rows(count: int, above: float) -> dict[str, Any]:

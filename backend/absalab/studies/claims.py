@@ -10,9 +10,9 @@ from absalab.analysis.contrasts import FEWEST_SEEDS, Verdict, together
 from absalab.studies.declaration import Contrast, Study, claim_homes, studies
 from absalab.studies.findings import Findings
 from absalab.studies.judging import Judgement, judge
-from absalab.studies.trials import SHIPPED, Trial, own_folder, read_trials
+from absalab.studies.trials import SHIPPED, Trial, read_trials, users_folder
 
-OWN, OURS = "your runs", "shipped results"
+USERS_RUNS, SHIPPED_RESULTS = "your runs", "shipped results"
 Sources = Mapping[str, Sequence[Trial]]
 _FIGURES = ("ours", "low", "high", "detectable")
 
@@ -69,7 +69,7 @@ class Report:
 
 
 def read_sources() -> Sources:
-    return {OWN: read_trials(own_folder()), OURS: read_trials(SHIPPED)}
+    return {USERS_RUNS: read_trials(users_folder()), SHIPPED_RESULTS: read_trials(SHIPPED)}
 
 
 def report(study: Study, claim: str, sources: Sources, data: Sequence[str] = (), preset: str = "") -> Report:
@@ -129,6 +129,20 @@ def table_by_data(found: Report, judgement: Judgement) -> pd.DataFrame:
     return _as_table([_row(found, part) for part in (judgement, *parts)])
 
 
+def basis(reports: Sequence[Report]) -> str:
+    """Names the presets, encoders and data behind a figure."""
+    judged = [report for report in reports if report.verdict != "not run"]
+    facts = {
+        "From": [report.source for report in judged],
+        "Preset": [report.preset for report in judged],
+        "Encoder": [encoder.rpartition("/")[2] for report in judged for encoder in report.encoders],
+        "Data": [data for report in judged for data in report.data],
+    }
+    return " ".join(
+        f"{name}: {', '.join(dict.fromkeys(values))}." for name, values in facts.items() if values
+    )
+
+
 def _has_seeds(findings: Findings, contrasts: Sequence[Contrast]) -> bool:
     deciding = [contrast for contrast in contrasts if contrast.decides]
     return all(len(findings.seeds_of(contrast)) >= FEWEST_SEEDS for contrast in deciding)
@@ -156,11 +170,11 @@ def _as_table(rows: Sequence[Mapping[str, Any]]) -> pd.DataFrame:
 
 
 def _contrast(judgement: Judgement) -> dict[str, Any]:
-    standing = judgement.standing
+    against_paper = judgement.against_paper
     return {
         **judgement.contrast.model_dump(include={"says", "decides", "margin"}),
         **_figures(judgement),
-        "settled": standing and standing.reason,
+        "settled": against_paper and against_paper.reason,
         "in_words": judgement.in_words(),
         "by_data": {part.data[0]: _figures(part) for part in judgement.by_data()},
     }

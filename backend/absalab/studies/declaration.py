@@ -1,7 +1,7 @@
 """A study, as its TOML file declares it: arms to train on each data set, and claims to judge by them."""
 
 import tomllib
-from collections.abc import Iterator
+from collections.abc import Collection, Iterator, Mapping
 from functools import cache
 from itertools import product
 from pathlib import Path
@@ -60,7 +60,7 @@ class Side(_Declared):
 
 
 class Contrast(_Declared):
-    """A minus B. With `a_from` and `b_from`, A's change from the one minus B's change from the other."""
+    """A minus B. Or, if they are given, A's change from `a_from` minus B's from `b_from`."""
 
     says: str
     a: Side
@@ -107,6 +107,10 @@ class Cell(NamedTuple):
     point: dict[str, Value]
     candidates: list[Setup]  # among which dev chooses
 
+    def is_among(self, names: Collection[str]) -> bool:
+        """A claim may name the cell itself, or its whole arm."""
+        return self.name in names or self.arm in names
+
 
 class Study(_Declared):
     title: str
@@ -134,7 +138,7 @@ class Study(_Declared):
         return given
 
     @model_validator(mode="after")
-    def _names_its_own_arms(self) -> Self:
+    def _is_consistent(self) -> Self:
         if self.folds == 1 or (self.folds and self.test):
             raise ValueError("cross-validation needs two folds or more, and no separate `test`")
         cells = [
@@ -142,13 +146,16 @@ class Study(_Declared):
         ]
         known = {name for cell in cells for name in (cell.arm, cell.name)}
         for claim in self.claims:
-            if strangers := self.arms_of(claim) - known:
+            strangers = self.arms_of(claim) - known
+            if strangers:
                 raise unknown("arm", min(strangers), known)
         return self
 
+    def sides_of(self, claim: str) -> list[Side]:
+        return [side for contrast in self.claims[claim].contrasts for _, side in contrast.terms()]
+
     def arms_of(self, claim: str) -> set[str]:
-        terms = [term for contrast in self.claims[claim].contrasts for term in contrast.terms()]
-        return {name for _, side in terms for name in side.arms}
+        return {name for side in self.sides_of(claim) for name in side.arms}
 
     def cells(self, data: str, preset: str) -> list[Cell]:
         found = []
@@ -156,7 +163,8 @@ class Study(_Declared):
             if arm.only and data in self.data and data not in arm.only:
                 continue
             grid = arm.grid(data, preset)
-            if both := grid.keys() & self.search.keys():
+            both = grid.keys() & self.search.keys()
+            if both:
                 raise AbsaError(f"The arm {name!r} sets {min(both)}, which the search is to choose.")
             for point in _points(grid):
                 swept = [f"{key}={point[key]}" for key in grid if isinstance(grid[key], list)]
@@ -179,12 +187,20 @@ class Study(_Declared):
 
 def read_study(path: Path) -> Study:
     try:
-        return Study.model_validate({"title": path.stem} | tomllib.loads(path.read_text("utf-8-sig")))
-    except ValidationError as error:
-        fault = error.errors()[0]
-        raise AbsaError(f"{path.name}, {'.'.join(map(str, fault['loc'][:4]))}: {fault['msg']}.") from error
+        declared = tomllib.loads(path.read_text("utf-8-sig"))
     except (OSError, ValueError) as error:
         raise AbsaError(f"Cannot read the study {path.name}: {first_line(error)}") from error
+    return checked_study({"title": path.stem} | declared, path.name)
+
+
+def checked_study(declared: Mapping[str, Any], origin: str) -> Study:
+    """`origin` says where it was written, in the message about a fault."""
+    try:
+        return Study.model_validate(declared)
+    except ValidationError as error:
+        fault = error.errors()[0]
+        place = ".".join(map(str, fault["loc"][:4]))
+        raise AbsaError(f"{origin}{', ' if place else ''}{place}: {fault['msg']}.") from error
 
 
 @cache
@@ -197,7 +213,8 @@ def claim_homes() -> dict[str, str]:
     """The study of each of the papers' claims, paper by paper."""
     homes = {claim: name for name, study in studies().items() if not study.aside for claim in study.claims}
     papers = list(dict.fromkeys(claim[0] for claim in homes))
-    return dict(sorted(homes.items(), key=lambda home: (papers.index(home[0][0]), home[0])))
+    in_order = sorted(homes, key=lambda claim: (papers.index(claim[0]), claim))
+    return {claim: homes[claim] for claim in in_order}
 
 
 def _points(grid: Grid) -> Iterator[dict[str, Value]]:

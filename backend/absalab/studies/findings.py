@@ -54,7 +54,8 @@ class Findings:
         """A row for each cell that has been run: its mean over the seeds, and their standard deviation."""
         rows = []
         for cell, seeds in self.cells:
-            if trials := list(seeds.values()):
+            trials = list(seeds.values())
+            if trials:
                 measure = self.study.measure or trials[0].headline
                 scores = pd.Series(_scale(measure) * contrasts.score(self._tallies(trials, measure)))
                 rows.append({
@@ -65,9 +66,20 @@ class Findings:
                     "published": self.study.arms[cell.arm].published.get(self.data, np.nan),
                 })  # fmt: skip
         table = pd.DataFrame(rows)
-        return table.drop(
-            columns=[c for c in ("collapsed", "chosen", "published") if rows and not table[c].any()]
-        )
+        unused = [name for name in ("collapsed", "chosen", "published") if rows and not table[name].any()]
+        return table.drop(columns=unused)
+
+    def epochs(self, arms: set[str]) -> pd.DataFrame:
+        """A row for each `arm` and `epoch`, with the mean over the seeds. Empty if none has been run."""
+        curves = [
+            pd.DataFrame(trial.epochs).assign(arm=cell.name)
+            for cell, seeds in self.cells
+            if cell.is_among(arms)
+            for trial in seeds.values()
+        ]
+        if not curves:
+            return pd.DataFrame()
+        return pd.concat(curves).groupby(["arm", "epoch"], sort=False, as_index=False).mean()
 
     def seeds_of(self, contrast: Contrast) -> set[int]:
         """Those that every arm of the contrast has."""
@@ -109,21 +121,17 @@ class Findings:
             if run.keys() >= set(seeds) and (not pool or cell.name in pool)
         ]
         return [
-            self._tallies(trials, measure) for trials in complete if measure in trials[0].measures[self.test]
+            self._tallies(trials, measure)
+            for trials in complete
+            if all(trial.has_measures(self.test, [measure]) for trial in trials)
         ]
 
     def _measured(self, seeds: Seeds, side: Side) -> Seeds:
-        """Leaves out the trials that are older than the side's measure."""
-        return {
-            seed: trial
-            for seed, trial in seeds.items()
-            if not (
-                side.measure and trial.has_former_probes and side.measure not in trial.measures[self.test]
-            )
-        }
+        needed = [side.measure] if side.measure else []
+        return {seed: trial for seed, trial in seeds.items() if trial.has_measures(self.test, needed)}
 
     def _cells_of(self, side: Side) -> dict[str, Seeds]:
-        return {cell.name: seeds for cell, seeds in self.cells if {cell.arm, cell.name} & set(side.arms)}
+        return {cell.name: seeds for cell, seeds in self.cells if cell.is_among(side.arms)}
 
     def _tallies(self, trials: Sequence[Trial], measure: str) -> np.ndarray:
         known = trials[0].measures[self.test]
@@ -139,7 +147,9 @@ def unit_of(measure: str) -> str:
 def _searched(cell: Cell, trials: Sequence[Trial]) -> Seeds:
     tried = [by_seed(trials, setup) for setup in cell.candidates]
     shared = sorted(_shared(tried))
-    return max(({seed: seeds[seed] for seed in shared} for seeds in tried), key=_dev) if shared else {}
+    if not shared:
+        return {}
+    return max(({seed: seeds[seed] for seed in shared} for seeds in tried), key=_dev)
 
 
 def _shared(arms: Sequence[Seeds]) -> set[int]:
@@ -153,7 +163,8 @@ def _dev(seeds: Seeds) -> float:
 def _picked(side: Side, cells: dict[str, Seeds]) -> dict[str, Seeds]:
     if side.pick == "mean":
         return cells
-    name = (max if side.pick == "best" else min)(cells, key=lambda name: _dev(cells[name]))
+    choose = max if side.pick == "best" else min
+    name = choose(cells, key=lambda name: _dev(cells[name]))
     return {name: cells[name]}
 
 

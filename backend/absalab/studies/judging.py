@@ -7,7 +7,7 @@ from statistics import fmean
 
 from absalab.analysis import contrasts
 from absalab.analysis.contrasts import FEWEST_SEEDS, Effect, Verdict
-from absalab.analysis.settling import Standing
+from absalab.analysis.settling import EffectAgainstPaper
 from absalab.studies.declaration import Contrast
 from absalab.studies.findings import Findings, Sides, unit_of
 from absalab.studies.trials import Trial
@@ -45,11 +45,9 @@ class Judgement:
     def published(self) -> float | None:
         """The paper's mean over the same data sets, if it has a figure for each."""
         figures = self.contrast.published
-        return (
-            fmean(figures[data] for data in self.data)
-            if self.data and figures.keys() >= {*self.data}
-            else None
-        )
+        if not self.data or not figures.keys() >= set(self.data):
+            return None
+        return fmean(figures[data] for data in self.data)
 
     @property
     def measure(self) -> str:
@@ -65,23 +63,23 @@ class Judgement:
         return [trial for sides in self.sides for trial in sides.trials]
 
     @property
-    def standing(self) -> Standing | None:
-        return self.effect and Standing(self.effect, self.published, unit_of(self.measure))
+    def against_paper(self) -> EffectAgainstPaper | None:
+        return self.effect and EffectAgainstPaper(self.effect, self.published, unit_of(self.measure))
 
     @property
     def is_settled(self) -> bool:
-        return bool(self.standing and self.standing.reason)
+        return bool(self.against_paper and self.against_paper.reason)
 
     def by_data(self) -> list["Judgement"]:
         return [Judgement(self.contrast, [found]) for found in self.findings]
 
     def in_words(self) -> str:
-        if self.standing is None:
+        if self.against_paper is None:
             return "not run."
-        return self.standing.in_words(sum(found.runs_a_seed(self.contrast) for found in self.findings))
+        runs_a_seed = sum(found.runs_a_seed(self.contrast) for found in self.findings)
+        return self.against_paper.in_words(runs_a_seed)
 
 
 def judge(contrast: Contrast, findings: Sequence[Findings]) -> Judgement:
-    return Judgement(
-        contrast, [found for found in findings if not contrast.only or found.data in contrast.only]
-    )
+    pooled = [found for found in findings if not contrast.only or found.data in contrast.only]
+    return Judgement(contrast, pooled)

@@ -29,25 +29,21 @@ _SEEDED = Lock()  # torch has one random generator a process, and a cluster's wo
 
 
 @dataclass(frozen=True)
-class Order:
+class PendingTrial:
+    """A trial that is still to be trained, with all that a worker needs for it."""
+
     setup: Setup
     seed: int
     corpora: Mapping[str, Corpus]  # in memory, under the setup's names for them
+    contents: Mapping[str, str]  # a hash of each, taken before any is dealt into folds
+    needed_measures: frozenset[str] = frozenset()
     device: str | None = None
 
     @property
     def request(self) -> Request:
-        setup = self.setup
-        return Request(
-            setup.recipe,
-            setup.data,
-            preset=setup.preset,
-            seed=self.seed,
-            device=self.device,
-            settings=setup.settings,
-        )
+        return replace(request_of(self.setup), seed=self.seed, device=self.device)
 
-    def parts(self) -> list["Order"]:
+    def parts(self) -> list["PendingTrial"]:
         """One for each run to train: itself, or under cross-validation one for each fold."""
         if not self.setup.folds:
             return [self]
@@ -65,26 +61,27 @@ class Order:
         return replace(plan, probe=[], splits=replace(plan.splits, tests={}))
 
 
-def carry_out(order: Order) -> Trial:
+def request_of(setup: Setup) -> Request:
+    return Request(setup.recipe, setup.data, preset=setup.preset, settings=setup.settings)
+
+
+def carry_out(pending: PendingTrial) -> Trial:
     trials = []
-    for part in order.parts():
+    for part in pending.parts():
         with _SEEDED, TemporaryDirectory() as scratch:
             run = session.train(part.plan(), folder=Path(scratch, "run"))
             trials.append(measure(run, part))
-    if not order.setup.folds:
-        return trials[0]
-    hashes = {name: contents(corpus) for name, corpus in order.corpora.items()}
-    return join_folds(trials).model_copy(update={"contents": hashes})
+    return join_folds(trials) if pending.setup.folds else trials[0]
 
 
-def measure(run: Run, order: Order) -> Trial:
-    info, setup = run.info, order.setup
+def measure(run: Run, pending: PendingTrial) -> Trial:
+    info, setup = run.info, pending.setup
     if not run.can_answer:
         raise AbsaError(f"`{info.command}` left no weights. {' '.join(info.warnings)}")
-    predictor = Predictor(run, order.device)
-    trained_on = order.corpora[setup.data[0]]
-    tested = [name for name in sorted({setup.data[0], setup.test}) if "test" in order.corpora[name].splits]
-    sentences = {name: scored_sentences(predictor, order.corpora[name]) for name in tested}
+    predictor = Predictor(run, pending.device)
+    trained_on = pending.corpora[setup.data[0]]
+    tested = [name for name in sorted({setup.data[0], setup.test}) if "test" in pending.corpora[name].splits]
+    sentences = {name: scored_sentences(predictor, pending.corpora[name]) for name in tested}
     tests = {name: measure_sentences(predictor, sentences[name], trained_on) for name in tested}
     headline = next(iter(tests[setup.test]))
     preset = find_recipe(info.recipe).configure(info.preset).model_dump()
@@ -95,7 +92,7 @@ def measure(run: Run, order: Order) -> Trial:
         ),
         data=setup.data,
         changed=[key for key, value in setup.settings.items() if value != preset[key]],
-        contents={name: contents(corpus) for name, corpus in order.corpora.items()},
+        contents=dict(pending.contents),
         state=run.state,
         seconds=min(info.seconds, info.processor_seconds),
         headline=headline,
@@ -107,7 +104,7 @@ def measure(run: Run, order: Order) -> Trial:
     )
 
 
-def contents(corpus: Corpus) -> str:
+def hash_contents(corpus: Corpus) -> str:
     lines = [to_line(example) for split in corpus.splits for example in corpus.examples(split)]
     return blake2b("\n".join(lines).encode(errors="surrogatepass"), digest_size=8).hexdigest()
 

@@ -1,91 +1,139 @@
 """Which of a study's trials are still to do, how long they will take, and doing them."""
 
-from collections.abc import Iterable, Iterator, Sequence
-from concurrent.futures import Executor, as_completed
-from functools import cache
+from collections.abc import Callable, Iterable, Sequence
+from concurrent.futures import as_completed
+from dataclasses import replace
+from functools import cache, partial
 from typing import Any
 
 from absalab.data.corpora import Corpus, open_corpus
-from absalab.errors import AbsaError
+from absalab.errors import AbsaError, unknown
 from absalab.models.core.registry import find_recipe
 from absalab.models.core.settings import Training
 from absalab.nn.devices import choose_device, describe
 from absalab.studies.declaration import Setup
-from absalab.studies.measuring import Order, carry_out, contents
-from absalab.studies.trials import SHIPPED, Trial, own_folder, read_trials
-from absalab.training.jobs import time_steps
+from absalab.studies.measuring import PendingTrial, carry_out, hash_contents, request_of
+from absalab.studies.scopes import Wanted
+from absalab.studies.trials import SHIPPED, Trial, read_trials, users_folder
+from absalab.training.jobs import duration, time_steps
 from absalab.training.plan import configure
+from absalab.workers import open_workers
 
 _COSTLESS = Training.model_fields.keys() - {"steps", "epochs", "batch", "precision", "capture", "data_share"}
 
 
-def outstanding(wanted: Iterable[tuple[Setup, int]], device: str | None = None) -> list[Order]:
-    """Each setup comes with its number of seeds.
-
-    Leaves out what any study has trained before, on the same sentences and with the same settings.
-    """
-    done = read_trials(own_folder())
-    orders: dict[str, Order] = {}
+def outstanding(wanted: Iterable[Wanted], device: str | None = None) -> list[PendingTrial]:
+    """Leaves out what any study has trained before, on the same sentences and with the same settings."""
+    stored = read_trials(users_folder())
+    pending: dict[str, PendingTrial] = {}
 
     @cache
     def opened(name: str) -> tuple[Corpus, str]:
         corpus = open_corpus(name).in_memory()
-        return corpus, contents(corpus)
+        return corpus, hash_contents(corpus)
 
-    for setup, seeds in wanted:
+    for setup, seeds, measures in wanted:
         names = (*setup.data, setup.test)
         corpora = {name: opened(name)[0] for name in names}
-        hashes = {name: opened(name)[1] for name in names}
-        settings = _settings(setup)
-        have = {
+        contents = {name: opened(name)[1] for name in names}
+        settings = full_settings(setup)
+        done = {
             trial.seed
-            for trial in done
+            for trial in stored
             if trial.is_of(setup)
-            and not trial.has_former_probes
-            and hashes.items() <= trial.contents.items()
+            and trial.has_measures(setup.test, measures)
+            and contents.items() <= trial.contents.items()
             and find_recipe(setup.recipe).completed(trial.settings) == settings
         }
-        for seed in sorted(set(range(seeds)) - have):
+        for seed in sorted(set(range(seeds)) - done):
             identity = repr((setup._replace(settings=settings), seed))
-            orders.setdefault(identity, Order(setup, seed, corpora, device))
-    return list(orders.values())
+            trial = pending.get(identity) or PendingTrial(setup, seed, corpora, contents, device=device)
+            pending[identity] = replace(trial, needed_measures=trial.needed_measures | measures)
+    return list(pending.values())
 
 
-def estimate_seconds(orders: Sequence[Order]) -> float:
-    """One after another: from like trials on like hardware, or else from a few real steps."""
-    known = [*read_trials(SHIPPED), *read_trials(own_folder())]
-    seconds: dict[str, float] = {}
-    for order in orders:
-        if (key := _cost_key(order.setup)) not in seconds:
-            hardware = describe(choose_device(order.device))
-            alike = [t.seconds for t in known if t.is_of(order.setup) and t.hardware.startswith(hardware)]
-            seconds[key] = alike[-1] if alike else _timed(order)
-    return sum(seconds[_cost_key(order.setup)] for order in orders)
-
-
-def run(orders: Sequence[Order], workers: Executor) -> Iterator[Trial | AbsaError]:
-    """Each trial is stored as it ends, and one that fails does not stop the others."""
-    for future in as_completed([workers.submit(carry_out, order) for order in orders]):
-        try:
-            (trial := future.result()).save()
-        except AbsaError as error:
-            yield error
-        else:
-            yield trial
-
-
-def _timed(order: Order) -> float:
-    parts = order.parts()
-    return len(parts) * time_steps(parts[0].plan())
-
-
-def _cost_key(setup: Setup) -> str:
-    return repr(setup._replace(settings={k: v for k, v in setup.settings.items() if k not in _COSTLESS}))
-
-
-def _settings(setup: Setup) -> dict[str, Any]:
-    settings = configure(Order(setup, 0, {}).request)[1].model_dump()
+def full_settings(setup: Setup) -> dict[str, Any]:
+    """The preset's too, as a trial stores them."""
+    settings = configure(request_of(setup))[1].model_dump()
     for key, value in setup.settings.items():
         if value != settings[key]:
             raise AbsaError(f"Write the setting {key} as {settings[key]!r}, not as {value!r}.")
     return settings
+
+
+def forecast(pending: Sequence[PendingTrial]) -> str:
+    if not pending:
+        return "Every run has been trained already."
+    time = duration(estimate_seconds(pending))
+    return f"Runs to train: {len(pending)}. One at a time, on this machine, that is about {time}."
+
+
+def estimate_seconds(pending: Sequence[PendingTrial]) -> float:
+    """One after another: from like trials on like hardware, or else from a few real steps."""
+    stored = [*read_trials(SHIPPED), *read_trials(users_folder())]
+    seconds: dict[str, float] = {}
+    for trial in pending:
+        cost = _cost_key(trial.setup)
+        if cost not in seconds:
+            hardware = describe(choose_device(trial.device))
+            alike = [
+                done for done in stored if done.is_of(trial.setup) and done.hardware.startswith(hardware)
+            ]
+            seconds[cost] = alike[-1].seconds if alike else _timed(trial)
+    return sum(seconds[_cost_key(trial.setup)] for trial in pending)
+
+
+def train(
+    pending: Sequence[PendingTrial], tell: Callable[[str], None], jobs: int = 1, scheduler: str | None = None
+) -> list[AbsaError]:
+    """Stores each trial as it ends. A trial that fails does not stop the others, and its error is returned.
+
+    A single job runs in this process, where a debugger reaches it.
+    """
+    if jobs == 1 and not scheduler:
+        return _store(((trial, partial(carry_out, trial)) for trial in pending), len(pending), tell)
+    with open_workers(jobs, scheduler) as workers:
+        futures = {workers.submit(carry_out, trial): trial for trial in pending}
+        ended = ((futures[future], future.result) for future in as_completed(futures))
+        return _store(ended, len(pending), tell)
+
+
+def require_no_failure(failures: Sequence[AbsaError], pending: Sequence[PendingTrial]) -> None:
+    if failures:
+        counted = f"{len(failures)} of the {len(pending)} runs failed. The others are kept."
+        raise AbsaError(f"{counted} The first said: {failures[0]}")
+
+
+def _store(
+    results: Iterable[tuple[PendingTrial, Callable[[], Trial]]], total: int, tell: Callable[[str], None]
+) -> list[AbsaError]:
+    failures = []
+    for number, (asked, result) in enumerate(results, start=1):
+        try:
+            trial = result()
+        except AbsaError as error:
+            failures.append(error)
+            tell(f"{number} of {total} failed: {error}")
+        else:
+            trial.save()
+            tell(f"{number} of {total} {trial.state}: {trial.command}")
+            _require_measures(trial, asked)
+    return failures
+
+
+def _require_measures(trial: Trial, asked: PendingTrial) -> None:
+    """Only a trained run shows which measures it has. A wrong name stops the study at its first trial."""
+    known = trial.measures[asked.setup.test]
+    missing = asked.needed_measures - known.keys()
+    if missing:
+        raise unknown(f"measure of {trial.recipe}", min(missing), known)
+
+
+def _timed(trial: PendingTrial) -> float:
+    parts = trial.parts()
+    return len(parts) * time_steps(parts[0].plan())
+
+
+def _cost_key(setup: Setup) -> str:
+    costly = {key: value for key, value in setup.settings.items() if key not in _COSTLESS}
+    return repr(setup._replace(settings=costly))

@@ -52,10 +52,9 @@ class Trial(BaseModel):
             and setup.settings.items() <= self.settings.items()
         )
 
-    @property
-    def has_former_probes(self) -> bool:
-        """The first release probed other groups of layers, and kept no loss on the test set."""
-        return any("probe_rest" in measures for measures in self.measures.values())
+    def has_measures(self, test: str, names: Iterable[str]) -> bool:
+        """A trial that an earlier release made may lack one."""
+        return self.measures[test].keys() >= set(names)
 
     def tallies(self, test: str, measure: str) -> np.ndarray:
         return np.array(self.measures[test][measure], dtype=float)
@@ -74,8 +73,8 @@ class Trial(BaseModel):
         return f"{self.recipe}-{blake2b(setup.encode(), digest_size=5).hexdigest()}-{self.seed}"
 
     def save(self) -> None:
-        own_folder().mkdir(parents=True, exist_ok=True)
-        with replacing(own_folder() / f"{self.name}.json") as draft:
+        users_folder().mkdir(parents=True, exist_ok=True)
+        with replacing(users_folder() / f"{self.name}.json") as draft:
             draft.write_text(self.model_dump_json() + "\n", encoding="utf-8")
 
 
@@ -83,7 +82,7 @@ def pack_keys(overlap_keys: Iterable[int]) -> str:
     return np.fromiter(overlap_keys, np.int64).astype(_KEY).tobytes().hex()
 
 
-def own_folder() -> Path:
+def users_folder() -> Path:
     return home() / "trials"
 
 

@@ -1,0 +1,76 @@
+"""What a user asks to have run: a study, or the part of it that one claim needs."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass
+from pathlib import Path
+from typing import NamedTuple
+
+from absalab.errors import unknown
+from absalab.studies import claims
+from absalab.studies.claims import Report
+from absalab.studies.declaration import Cell, Setup, Study, claim_homes, read_study, studies
+from absalab.studies.findings import Findings
+from absalab.studies.trials import Trial
+
+
+class Wanted(NamedTuple):
+    """The trials of one setup that a study rests on."""
+
+    setup: Setup
+    seeds: int
+    measures: frozenset[str] = frozenset()  # those that the study names; every trial has its main score
+
+
+@dataclass(frozen=True)
+class Scope:
+    study: Study
+    claim: str | None = None  # if set, only the arms that it compares
+    preset: str = "quick"
+    seeds: int | None = None  # in place of the study's number
+    other_data: Sequence[str] = ()  # in place of the study's
+
+    @property
+    def data(self) -> Sequence[str]:
+        return self.other_data or self.study.data
+
+    @property
+    def claims(self) -> list[str]:
+        return [self.claim] if self.claim else list(self.study.claims)
+
+    def cells(self, data: str) -> list[Cell]:
+        arms = self.study.arms_of(self.claim) if self.claim else set(self.study.arms)
+        return [cell for cell in self.study.cells(data, self.preset) if cell.is_among(arms)]
+
+    def wanted(self) -> list[Wanted]:
+        return [
+            Wanted(setup, self.seeds or self.study.seeds, self._measures(cell))
+            for data in self.data
+            for cell in self.cells(data)
+            for setup in cell.candidates
+        ]
+
+    def findings(self, trials: Sequence[Trial]) -> list[Findings]:
+        return [Findings(self.study, data, self.preset, trials) for data in self.data]
+
+    def reports(self, trials: Sequence[Trial]) -> list[Report]:
+        sources = {claims.USERS_RUNS: trials}
+        return [claims.report(self.study, claim, sources, self.data, self.preset) for claim in self.claims]
+
+    def _measures(self, cell: Cell) -> frozenset[str]:
+        sides = [side for claim in self.claims for side in self.study.sides_of(claim)]
+        named = [self.study.measure, *(side.measure for side in sides if cell.is_among(side.arms))]
+        return frozenset(name for name in named if name)
+
+
+def find_scopes(name: str) -> list[Scope]:
+    """By the name of a shipped study or claim, `all`, `claims`, or the path of a TOML file."""
+    of_studies = {study: Scope(declared) for study, declared in studies().items()}
+    of_claims = {claim: Scope(studies()[home], claim) for claim, home in claim_homes().items()}
+    choices = {key: [scope] for key, scope in (of_studies | of_claims).items()}
+    choices |= {"all": list(of_studies.values()), "claims": list(of_claims.values())}
+    for spelling in (name.lower(), name.upper()):
+        if spelling in choices:
+            return choices[spelling]
+    if Path(name).suffix or Path(name).is_file():
+        return [Scope(read_study(Path(name)))]
+    raise unknown("study", name, choices)
