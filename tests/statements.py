@@ -16,7 +16,6 @@ from absalab.data.words import Span
 from absalab.paths import BUNDLE
 from absalab.runs.store import DEFAULT_RUN, open_run
 from absalab.tasks.base import Target
-from absalab.tasks.polarity import TermPolarity
 from absalab_ui.learn.lessons import Ask, Claims, Fault, Try, read_lesson
 from absalab_ui.shared import caches
 
@@ -93,10 +92,10 @@ class Shown:
     def focus(self, aspect=None):
         """These words, which the page must offer; or else those that it opens on, or the whole text."""
         term = self.example.text
-        if aspect or self.run().has_task(TermPolarity.name):
+        if aspect or self.run().abilities.needs_terms:
             (analysed,) = caches.predictor(open_run(DEFAULT_RUN)).annotate([self.example])
             offered = [self.block.aspect, *map(analysed.term, analysed.aspects)]
-            offered = [one for one in offered if one and one in self.example.text]
+            offered = [choice for choice in offered if choice and choice in self.example.text]
             term = aspect or offered[0]
             assert term in offered, f"{term} cannot be chosen with one tap"
         start = self.example.text.index(term)

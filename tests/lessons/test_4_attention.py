@@ -66,8 +66,8 @@ def test_attention_and_the_attributions_disagree(run):
 def test_the_third_task_recovers_the_terms():
     shown = lesson.shown("recovered_terms")
     view = shown.view()
-    assert shown.run().has_task("terms")
-    assert shown.run().has_task("categories")
+    assert shown.run().abilities.judges_terms
+    assert shown.run().abilities.judges_categories
     assert {view.terms[index] for index in view.probabilities.argsort()[-2:]} == {"food", "service"}
 
 

@@ -3,7 +3,7 @@
 import streamlit as st
 
 from absalab.studies import claims
-from absalab.studies.claims import Report, Sources
+from absalab.studies.claims import ClaimReport, Sources
 from absalab.studies.trials import users_folder
 
 
@@ -11,7 +11,7 @@ def trials_stamp() -> object:
     return sorted((str(path), path.stat().st_mtime_ns) for path in users_folder().glob("[!.]*"))
 
 
-def evidence() -> tuple[Sources, list[Report]]:
+def evidence() -> tuple[Sources, list[ClaimReport]]:
     stamp = trials_stamp()
     return read_sources(stamp), _reports(stamp)
 
@@ -22,5 +22,5 @@ def read_sources(stamp: object) -> Sources:
 
 
 @st.cache_resource(max_entries=1, show_spinner="Weighing the evidence…")
-def _reports(stamp: object) -> list[Report]:
+def _reports(stamp: object) -> list[ClaimReport]:
     return claims.all_reports(read_sources(stamp))

@@ -8,7 +8,7 @@ import streamlit as st
 
 from absalab.plots import claims as figures
 from absalab.studies import claims
-from absalab.studies.claims import Report, Sources
+from absalab.studies.claims import ClaimReport, Sources
 from absalab.studies.findings import Findings, unit_of
 from absalab.studies.judging import Judgement
 from absalab_ui.claims import wording
@@ -19,14 +19,14 @@ from absalab_ui.shared.markup import literal
 RESULT = "evidence"
 
 
-def show_tally(reports: Sequence[Report]) -> None:
+def show_tally(reports: Sequence[ClaimReport]) -> None:
     counts = Counter(report.verdict for report in reports)
     verdicts = " · ".join(f"{sign} {counts[name]} {name}" for name, sign in SIGNS.items() if counts[name])
     settled = sum(report.is_settled for report in reports)
     st.markdown(f"**Settled: {settled} of the papers' {len(reports)} claims.** {verdicts}")
 
 
-def show_overview(reports: Sequence[Report], chosen: str) -> None:
+def show_overview(reports: Sequence[ClaimReport], chosen: str) -> None:
     table = claims.table(reports)
     judgements = [judgement for report in reports for judgement in report.deciding]
     labels = [
@@ -44,7 +44,7 @@ def show_overview(reports: Sequence[Report], chosen: str) -> None:
     )
 
 
-def show_sentences(reports: Sequence[Report]) -> None:
+def show_sentences(reports: Sequence[ClaimReport]) -> None:
     st.subheader("Each claim in a sentence", anchor=False)
     lines = [
         f"- **{report.name}** {literal(report.says)} **{wording.verdict_of(report)}.** "
@@ -56,7 +56,7 @@ def show_sentences(reports: Sequence[Report]) -> None:
         _show_table(claims.table(reports).drop(columns="by_seed"), "claims-table", claims.basis(reports))
 
 
-def show_claim(report: Report) -> None:
+def show_claim(report: ClaimReport) -> None:
     st.subheader(wording.verdict_of(report), anchor=False)
     if report.verdict == "not run":
         st.info("This claim has not been run with three seeds on any of its data sets.")
@@ -70,7 +70,7 @@ def show_claim(report: Report) -> None:
         st.caption("This verdict is about the *quick* preset, not about the paper's own model.")
 
 
-def show_more_evidence(report: Report, sources: Sources) -> None:
+def show_more_evidence(report: ClaimReport, sources: Sources) -> None:
     """What decides nothing: other contrasts, other studies, and each arm's own score."""
     st.subheader(f"More on {report.name}", anchor=False)
     asides = [
@@ -105,7 +105,7 @@ def show_headlines(sources: Sources) -> None:
         _show_table(table, "headlines", source)
 
 
-def in_brief(report: Report) -> str:
+def in_brief(report: ClaimReport) -> str:
     """The verdict and its figures, as Markdown."""
     if report.verdict == "not run":
         return f"**{wording.verdict_of(report)}.**"
@@ -118,7 +118,7 @@ def _unit_note(judgement: Judgement) -> str:
     return "" if unit == "points" else f" ({unit})"
 
 
-def _show_by_data(report: Report, judgement: Judgement, key: str) -> None:
+def _show_by_data(report: ClaimReport, judgement: Judgement, key: str) -> None:
     table = claims.table_by_data(report, judgement)
     labels = [f"{data} (ours)" if data in report.study.ours else data for data in table.data]
     if len(labels) > 1:

@@ -1,7 +1,7 @@
 """What the pages say of a claim."""
 
 from absalab.analysis.contrasts import Verdict
-from absalab.studies.claims import Report
+from absalab.studies.claims import ClaimReport
 from absalab.studies.judging import Judgement
 
 SIGNS: dict[Verdict, str] = {
@@ -12,7 +12,7 @@ SIGNS: dict[Verdict, str] = {
 }
 
 
-def verdict_of(report: Report) -> str:
+def verdict_of(report: ClaimReport) -> str:
     settled = "" if report.verdict == "not run" else ", settled" if report.is_settled else ", not settled"
     return f"{SIGNS[report.verdict]} {report.verdict.capitalize()}{settled}"
 
@@ -22,7 +22,7 @@ def finding(judgement: Judgement) -> str:
     return f"{judgement.contrast.says}: {judgement.in_words()}"
 
 
-def missing_data(report: Report) -> str:
+def missing_data(report: ClaimReport) -> str:
     if report.verdict == "not run" or not report.missing:
         return ""
     return f"It has too few seeds on {', '.join(report.missing)}, so the mean leaves that out."

@@ -28,8 +28,6 @@ from absalab.plots import palette
 from absalab.plots.phrases import disputes_figure, lengths_figure
 from absalab.runs.run import Run
 from absalab.runs.store import list_runs
-from absalab.tasks.nodes import NodeSentiment
-from absalab.tasks.sentence import SentenceSentiment
 from absalab.tasks.windows import LONGEST
 from absalab.views.trees import PHRASE_LENGTHS, LabelledTree
 from absalab_ui.shared import caches, charts, controls, kept
@@ -52,7 +50,7 @@ def pickers(teacher: Run) -> tuple[Run, list[Run], int]:
             lambda run: run.can_answer and run.has_table(PHRASE_LENGTHS),
             prefer=lambda run: run.info.settings.get("teacher") == teacher.name,
         )
-    others = {run.name: run for run in list_runs() if run.can_answer and run.has_task(SentenceSentiment.name)}
+    others = {run.name: run for run in list_runs() if run.can_answer and _reads_plain_text(run)}
     first = max(others.values(), key=lambda run: (run.info.data == teacher.info.data, run.is_starter))
     with middle:
         rival = kept.selectbox("Also compare", others, "rival", first.name, why_not=controls.why_not_run)
@@ -60,6 +58,11 @@ def pickers(teacher: Run) -> tuple[Run, list[Run], int]:
         label = "Threshold: the fewest words in a phrase"
         threshold = kept.slider(label, 1, _HIGHEST_THRESHOLD, "threshold", THRESHOLD)
     return student, list({run.name: run for run in (teacher, student, others[rival])}.values()), threshold
+
+
+def _reads_plain_text(run: Run) -> bool:
+    """Whether it judges whole texts with no tree, as a student does."""
+    return run.abilities.judges_texts and not controls.offers(LabelledTree)(run)
 
 
 def counts(view: LabelledTree, student: Run, threshold: int) -> None:
@@ -110,7 +113,7 @@ def show_soft_labels(runs: list[Run], example: Example) -> None:
 def soft_labels(runs: list[Run], example: Example) -> SoftLabels:
     """At the threshold of the student among the runs. The whole text comes first."""
     for run in runs:
-        if not run.has_task(SentenceSentiment.name, NodeSentiment.name):
+        if not run.abilities.judges_texts:
             raise AbsaError(f"{run.name} does not judge whole phrases, so it has no soft labels.")
     if len(example.words) > LONGEST:
         raise AbsaError(f"Soft labels are shown for a text of up to {LONGEST} words.")

@@ -45,7 +45,9 @@ def scores(outcomes: pd.DataFrame) -> pd.DataFrame:
     whole = outcomes.groupby("item").agg(sentence=("sentence", "first"), right=("right", "all"))
     parts = {kind: outcomes[outcomes.kind == kind] for kind in KINDS.values()} | {WHOLE: whole}
     rows = [
-        (name, *mean_interval(own.right, own.sentence), len(own)) for name, own in parts.items() if len(own)
+        (name, *mean_interval(part.right, part.sentence), len(part))
+        for name, part in parts.items()
+        if len(part)
     ]
     return pd.DataFrame(rows, columns=["name", "value", "low", "high", "count"])
 

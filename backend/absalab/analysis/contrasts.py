@@ -113,13 +113,14 @@ def _seed_variance(comparisons: Sequence[Comparison], differences: np.ndarray) -
     variance stands, or quiet arms would hide the noise of loud ones.
     """
     sets, seeds = differences.shape
-    own = [(variance, seeds - 1.0) for variance in differences.var(1, ddof=1)]
-    pooled = [_pooled(comparison) or alone for comparison, alone in zip(comparisons, own, strict=True)]
-    own_variance, own_freedom = _add_variances(own)
+    paired = [(variance, seeds - 1.0) for variance in differences.var(1, ddof=1)]
+    pooled = [_pooled(comparison) or alone for comparison, alone in zip(comparisons, paired, strict=True)]
+    paired_variance, paired_freedom = _add_variances(paired)
     variance, freedom = _add_variances(pooled)
-    if own_variance > variance:
-        shared = (variance / own_variance) ** 2
-        variance, freedom = own_variance, 1 / (shared / freedom + (1 - shared) / own_freedom)
+    if paired_variance > variance:
+        shared = (variance / paired_variance) ** 2
+        variance = paired_variance
+        freedom = 1 / (shared / freedom + (1 - shared) / paired_freedom)
     return variance / (sets**2 * seeds), freedom
 
 

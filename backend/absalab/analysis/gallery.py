@@ -12,7 +12,7 @@ from absalab.data.example import Example
 _SURE = 0.8
 
 
-class Kind(NamedTuple):
+class CaseKind(NamedTuple):
     title: str
     paper: str
     # Given the paired cases, the side that should lose ("a" or "b"), the other, and each case's example.
@@ -30,19 +30,21 @@ def _polarity_mended_where(holds: Callable[[Example], bool]) -> Callable[..., pd
 
 
 KINDS = (
-    Kind(
+    CaseKind(
         "An aspect missed as O", "GHM", lambda cases, loser, winner, _: _mended(cases, loser, winner, MISSED)
     ),
-    Kind("A wrong polarity", "GHM, P-SUM and H-SUM", _polarity_mended_where(lambda _: True)),
-    Kind(
+    CaseKind("A wrong polarity", "GHM, P-SUM and H-SUM", _polarity_mended_where(lambda _: True)),
+    CaseKind(
         "A doubtful gold label, which one follows and the other firmly rejects",
         "GHM",
         lambda cases, follower, rejecter, _: (
             _mended(cases, rejecter, follower, POLARITY) & (cases[f"confidence_{rejecter}"] >= _SURE)
         ),
     ),
-    Kind("Two aspects with opposite opinions", "ASA-MTL, latent graphs", _polarity_mended_where(is_mixed)),
-    Kind(
+    CaseKind(
+        "Two aspects with opposite opinions", "ASA-MTL, latent graphs", _polarity_mended_where(is_mixed)
+    ),
+    CaseKind(
         "An opinion turned by “not” or “but”",
         "Tree-BERT",
         _polarity_mended_where(lambda example: has_negation(example) or has_contrast(example)),
@@ -50,7 +52,9 @@ KINDS = (
 )
 
 
-def find(kind: Kind, cases: pd.DataFrame, examples: Sequence[Example]) -> tuple[pd.DataFrame, pd.DataFrame]:
+def find(
+    kind: CaseKind, cases: pd.DataFrame, examples: Sequence[Example]
+) -> tuple[pd.DataFrame, pd.DataFrame]:
     """The cases that go the paper's way, with A its baseline and B its method, and those that do not."""
     texts = pd.Series([examples[index] for index in cases.example], index=cases.index, dtype=object)
     return cases[kind.finds(cases, "a", "b", texts)], cases[kind.finds(cases, "b", "a", texts)]

@@ -27,13 +27,13 @@ quickly/slowly politely/rudely delight/nightmare pleasure/pain triumph/disaster
 """
 
 
-class Opinion(NamedTuple):
+class OpinionWord(NamedTuple):
     sign: int  # 1 for praise, -1 for a complaint
     opposite: str
 
 
 OPINIONS = {
-    word: Opinion(sign, opposite)
+    word: OpinionWord(sign, opposite)
     for praise, complaint in (pair.split("/") for pair in reversed(_PAIRS.split()))
     for word, sign, opposite in ((praise, 1, complaint), (complaint, -1, praise))
 }

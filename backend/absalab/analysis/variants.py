@@ -36,7 +36,7 @@ class _Clause:
 def variants(example: Example, aspect: range, others: Sequence[range], polarity: str) -> list[Variant]:
     """`aspect` and `others` are the words of the text's aspects; `polarity` is the truth about `aspect`."""
     clauses = _clauses(example, aspect, others)
-    own = [clause for clause in clauses if aspect in clause.aspects]
+    with_aspect = [clause for clause in clauses if aspect in clause.aspects]
     rest = [clause for clause in clauses if clause.aspects and aspect not in clause.aspects]
     unknown = "the lexicon knows none of the words that judge"
 
@@ -46,7 +46,7 @@ def variants(example: Example, aspect: range, others: Sequence[range], polarity:
 
     alone = "no other aspect was found in a clause of its own"
     return [
-        flipped(FLIP, own, _OPPOSITE[polarity], f"{unknown} this aspect")
+        flipped(FLIP, with_aspect, _OPPOSITE[polarity], f"{unknown} this aspect")
         if polarity in _OPPOSITE
         else Variant(FLIP, example.text, None, "a neutral opinion has no opposite"),
         flipped(FLIP_OTHERS, rest, polarity, f"{unknown} the other aspects" if rest else alone),
@@ -56,8 +56,8 @@ def variants(example: Example, aspect: range, others: Sequence[range], polarity:
 
 def read_polarity(example: Example, aspect: range, others: Sequence[range]) -> str | None:
     """What the lexicon makes of the aspect's clause, if anything."""
-    own = next(clause for clause in _clauses(example, aspect, others) if aspect in clause.aspects)
-    return {1: "positive", -1: "negative"}.get(_sign(example, own))
+    clause = next(clause for clause in _clauses(example, aspect, others) if aspect in clause.aspects)
+    return {1: "positive", -1: "negative"}.get(_sign(example, clause))
 
 
 def find_again(original: Example, aspect: range, changed: Example) -> range | None:
@@ -100,7 +100,8 @@ def _clauses(example: Example, aspect: range, others: Sequence[range]) -> list[_
 
 def _negation(example: Example, opinion: int) -> int | None:
     for word in range(opinion - 1, -1, -1):
-        if (form := example.forms[word].lower()) not in _FILLERS:
+        form = example.forms[word].lower()
+        if form not in _FILLERS:
             return word if form in _NEGATIONS else None
     return None
 
@@ -137,13 +138,14 @@ def _opposite(example: Example, word: int) -> _Changes:
 
 
 def _without(example: Example, negation: int) -> _Changes:
-    own, after = example.words[negation : negation + 2]
+    removed, after = example.words[negation : negation + 2]
     if example.forms[negation].lower() != "n't" or not negation:
-        return {Span(own.start, after.start): ""}
+        return {Span(removed.start, after.start): ""}
+    changes = {Span(example.words[negation - 1].end, removed.end): ""}
     stem = example.forms[negation - 1].lower()
-    return {Span(example.words[negation - 1].end, own.end): ""} | (
-        _replaced(example, negation - 1, _STEMS[stem]) if stem in _STEMS else {}
-    )
+    if stem in _STEMS:
+        changes |= _replaced(example, negation - 1, _STEMS[stem])
+    return changes
 
 
 def _replaced(example: Example, word: int, new: str) -> _Changes:
@@ -154,11 +156,12 @@ def _replaced(example: Example, word: int, new: str) -> _Changes:
 
 def _with_opposing_aspect(example: Example, aspect: range, polarity: str) -> Variant:
     forms = {form.lower().removesuffix("s") for form in example.forms}
-    if not (extra := next((extra for extra in EXTRA_ASPECTS if extra[0] not in forms), None)):
+    unnamed = [(praise, complaint) for term, praise, complaint in EXTRA_ASPECTS if term not in forms]
+    if not unnamed:
         return Variant(
             ADD, example.text, polarity, "the text already names every aspect that the rule can add"
         )
-    _, praise, complaint = extra
+    praise, complaint = unnamed[0]
     sentence = next(sentence for sentence in example.sentences if aspect[-1] in sentence)
     last = max(n for n in sentence if n in aspect or example.forms[n] not in (".", "!", "?", "..."))
     end = example.words[last].end

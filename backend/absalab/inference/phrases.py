@@ -9,19 +9,24 @@ from absalab.inference.predictor import Predictor
 from absalab.models.trees.distillation import positive_shares
 from absalab.tasks.nodes import tree_of
 
+_PLACE = ["sentence", "start", "end", "phrase", "words", "whole"]
+
 
 def compare(
     predictors: Sequence[Predictor], sentences: Sequence[Example], nodes: Sequence[Sequence[int]]
 ) -> tuple[pd.DataFrame, pd.DataFrame]:
     """Two tables with a row for each of `nodes`: where it is, and each run's positive share."""
-    chosen = [(e, tree_of(e)[node]) for e, own in zip(sentences, nodes, strict=True) for node in own]
-    places = pd.DataFrame(
-        [
-            (e.text, *span, e.term(span), node.stop - node.first, node is tree_of(e)[-1])
-            for e, node in chosen
-            for span in [e.span_of(range(node.first, node.stop))]
-        ],
-        columns=["sentence", "start", "end", "phrase", "words", "whole"],
-    )
-    shares = {one.run.name: positive_shares(one.model, sentences, nodes) for one in predictors}
-    return places, pd.DataFrame(shares)
+    places = [
+        _place(sentence, node) for sentence, chosen in zip(sentences, nodes, strict=True) for node in chosen
+    ]
+    shares = {
+        predictor.run.name: positive_shares(predictor.model, sentences, nodes) for predictor in predictors
+    }
+    return pd.DataFrame(places, columns=_PLACE), pd.DataFrame(shares)
+
+
+def _place(sentence: Example, node: int) -> tuple[object, ...]:
+    tree = tree_of(sentence)
+    words = range(tree[node].first, tree[node].stop)
+    span = sentence.span_of(words)
+    return sentence.text, *span, sentence.term(span), len(words), tree[node] is tree[-1]

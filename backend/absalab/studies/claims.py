@@ -18,7 +18,7 @@ _FIGURES = ("ours", "low", "high", "detectable")
 
 
 @dataclass(frozen=True)
-class Report:
+class ClaimReport:
     name: str
     study: Study
     source: str
@@ -72,7 +72,9 @@ def read_sources() -> Sources:
     return {USERS_RUNS: read_trials(users_folder()), SHIPPED_RESULTS: read_trials(SHIPPED)}
 
 
-def report(study: Study, claim: str, sources: Sources, data: Sequence[str] = (), preset: str = "") -> Report:
+def report(
+    study: Study, claim: str, sources: Sources, data: Sequence[str] = (), preset: str = ""
+) -> ClaimReport:
     """`paper` comes before `quick`, and the user's runs before ours. The two are never mixed.
 
     Data sets that have too few seeds are left out, and the claim then counts as not settled.
@@ -84,17 +86,17 @@ def report(study: Study, claim: str, sources: Sources, data: Sequence[str] = (),
             missing = [found.data for found in findings if not _has_seeds(found, contrasts)]
             ready = [found for found in findings if found.data not in missing] or findings
             judgements = [judge(contrast, ready) for contrast in contrasts]
-            found = Report(claim, study, source, tried, ready, missing, judgements)
+            found = ClaimReport(claim, study, source, tried, ready, missing, judgements)
             if found.verdict != "not run":
                 return found
     return found
 
 
-def all_reports(sources: Sources) -> list[Report]:
+def all_reports(sources: Sources) -> list[ClaimReport]:
     return [report(studies()[study], claim, sources) for claim, study in claim_homes().items()]
 
 
-def further_reports(claim: str, sources: Sources) -> list[Report]:
+def further_reports(claim: str, sources: Sources) -> list[ClaimReport]:
     """The same claim in the studies that only add evidence."""
     asides = [study for study in studies().values() if study.aside and claim in study.claims]
     return [report(study, claim, sources) for study in asides]
@@ -113,7 +115,7 @@ def headlines(sources: Sources) -> pd.DataFrame:
     return pd.concat(tables).reindex(columns=columns) if tables else pd.DataFrame()
 
 
-def table(reports: Sequence[Report], deciding_only: bool = True) -> pd.DataFrame:
+def table(reports: Sequence[ClaimReport], deciding_only: bool = True) -> pd.DataFrame:
     """A row for each contrast."""
     rows = [
         _row(found, judgement)
@@ -123,13 +125,13 @@ def table(reports: Sequence[Report], deciding_only: bool = True) -> pd.DataFrame
     return _as_table(rows)
 
 
-def table_by_data(found: Report, judgement: Judgement) -> pd.DataFrame:
+def table_by_data(found: ClaimReport, judgement: Judgement) -> pd.DataFrame:
     """The mean over the data sets, and under it a row for each."""
     parts = judgement.by_data() if len(judgement.data) > 1 else []
     return _as_table([_row(found, part) for part in (judgement, *parts)])
 
 
-def basis(reports: Sequence[Report]) -> str:
+def basis(reports: Sequence[ClaimReport]) -> str:
     """Names the presets, encoders and data behind a figure."""
     judged = [report for report in reports if report.verdict != "not run"]
     facts = {
@@ -148,7 +150,7 @@ def _has_seeds(findings: Findings, contrasts: Sequence[Contrast]) -> bool:
     return all(len(findings.seeds_of(contrast)) >= FEWEST_SEEDS for contrast in deciding)
 
 
-def _row(found: Report, judgement: Judgement) -> dict[str, Any]:
+def _row(found: ClaimReport, judgement: Judgement) -> dict[str, Any]:
     figures = _figures(judgement)
     return {
         "claim": found.name,

@@ -46,7 +46,7 @@ class Arm(_Declared):
         return {**(self.model_extra or {}), **for_preset, **self.on.get(data, {})}
 
 
-class Side(_Declared):
+class ContrastSide(_Declared):
     """One arm, or several: the one that dev ranks `best` or `worst`, or their `mean`."""
 
     arms: Names = Field(min_length=1)
@@ -63,16 +63,16 @@ class Contrast(_Declared):
     """A minus B. Or, if they are given, A's change from `a_from` minus B's from `b_from`."""
 
     says: str
-    a: Side
-    b: Side
-    a_from: Side | None = None
-    b_from: Side | None = None
+    a: ContrastSide
+    b: ContrastSide
+    a_from: ContrastSide | None = None
+    b_from: ContrastSide | None = None
     margin: float | None = Field(None, gt=0)  # the claim is then that A and B are this close
     decides: bool = True
     only: Names = []  # the data sets to pool, if not all of the study's
     published: dict[str, float] = {}  # by data set
 
-    def terms(self) -> list[tuple[int, Side]]:
+    def terms(self) -> list[tuple[int, ContrastSide]]:
         signed = ((1, self.a), (-1, self.b), (-1, self.a_from), (1, self.b_from))
         return [(sign, side) for sign, side in signed if side]
 
@@ -99,7 +99,7 @@ class Setup(NamedTuple):
     folds: int = 0
 
 
-class Cell(NamedTuple):
+class GridCell(NamedTuple):
     """One row of a study's table: an arm, at one point of its grid."""
 
     arm: str
@@ -151,13 +151,13 @@ class Study(_Declared):
                 raise unknown("arm", min(strangers), known)
         return self
 
-    def sides_of(self, claim: str) -> list[Side]:
+    def sides_of(self, claim: str) -> list[ContrastSide]:
         return [side for contrast in self.claims[claim].contrasts for _, side in contrast.terms()]
 
     def arms_of(self, claim: str) -> set[str]:
         return {name for side in self.sides_of(claim) for name in side.arms}
 
-    def cells(self, data: str, preset: str) -> list[Cell]:
+    def cells(self, data: str, preset: str) -> list[GridCell]:
         found = []
         for name, arm in self.arms.items():
             if arm.only and data in self.data and data not in arm.only:
@@ -179,7 +179,7 @@ class Study(_Declared):
                     )
                     for tried in _points(self.search)
                 ]
-                found.append(Cell(name, " ".join([name, *swept]), point, candidates))
+                found.append(GridCell(name, " ".join([name, *swept]), point, candidates))
                 if len(found) * len(candidates) > _MOST_CONFIGURATIONS:
                     raise _too_large()
         return found

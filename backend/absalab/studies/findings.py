@@ -13,14 +13,14 @@ from absalab.analysis import contrasts
 from absalab.analysis.contrasts import Comparison
 from absalab.analysis.settling import POINTS
 from absalab.errors import AbsaError, unknown
-from absalab.studies.declaration import Cell, Contrast, Side, Study
+from absalab.studies.declaration import Contrast, ContrastSide, GridCell, Study
 from absalab.studies.trials import Trial, by_seed
 
 Seeds = dict[int, Trial]
 _UNITS = {"attention_distance": "words", "loss": "nats"}  # all other measures are shown as percentages
 
 
-class Sides(NamedTuple):
+class ChosenSides(NamedTuple):
     """A contrast on one data set, once dev has chosen among the arms."""
 
     comparison: Comparison
@@ -39,7 +39,7 @@ class Findings:
     trials: Sequence[Trial]
 
     @cached_property
-    def cells(self) -> list[tuple[Cell, Seeds]]:
+    def cells(self) -> list[tuple[GridCell, Seeds]]:
         """Each with the trials of the candidate that dev prefers."""
         relevant = [
             trial for trial in self.trials if (trial.data[0], trial.preset) == (self.data, self.preset)
@@ -94,7 +94,7 @@ class Findings:
         trials = sum(len(cell.candidates) for cell, _ in self.cells if cell.name in names)
         return trials * max(self.study.folds, 1)
 
-    def sides(self, contrast: Contrast, seeds: Sequence[int], pool: Sequence[str] = ()) -> Sides:
+    def sides(self, contrast: Contrast, seeds: Sequence[int], pool: Sequence[str] = ()) -> ChosenSides:
         """The seeds' variance is pooled over the cells named in `pool`, or else over all."""
         terms, names, used, measures = [], [], [], []
         for sign, side in contrast.terms():
@@ -112,7 +112,7 @@ class Findings:
             raise AbsaError(f"The sides of {contrast.says!r} were not scored on the same sentences.")
         arms = self._arms(measure, seeds, pool) if len(set(measures)) == 1 else []
         comparison = Comparison(terms, arms, used[0].sentence_keys(self.test))
-        return Sides(comparison, measure, " ".join(names).removeprefix("+ "), used)
+        return ChosenSides(comparison, measure, " ".join(names).removeprefix("+ "), used)
 
     def _arms(self, measure: str, seeds: Sequence[int], pool: Sequence[str]) -> list[np.ndarray]:
         complete = [
@@ -126,11 +126,11 @@ class Findings:
             if all(trial.has_measures(self.test, [measure]) for trial in trials)
         ]
 
-    def _measured(self, seeds: Seeds, side: Side) -> Seeds:
+    def _measured(self, seeds: Seeds, side: ContrastSide) -> Seeds:
         needed = [side.measure] if side.measure else []
         return {seed: trial for seed, trial in seeds.items() if trial.has_measures(self.test, needed)}
 
-    def _cells_of(self, side: Side) -> dict[str, Seeds]:
+    def _cells_of(self, side: ContrastSide) -> dict[str, Seeds]:
         return {cell.name: seeds for cell, seeds in self.cells if cell.is_among(side.arms)}
 
     def _tallies(self, trials: Sequence[Trial], measure: str) -> np.ndarray:
@@ -144,7 +144,7 @@ def unit_of(measure: str) -> str:
     return _UNITS.get(measure, POINTS)
 
 
-def _searched(cell: Cell, trials: Sequence[Trial]) -> Seeds:
+def _searched(cell: GridCell, trials: Sequence[Trial]) -> Seeds:
     tried = [by_seed(trials, setup) for setup in cell.candidates]
     shared = sorted(_shared(tried))
     if not shared:
@@ -160,7 +160,7 @@ def _dev(seeds: Seeds) -> float:
     return fmean(trial.dev for trial in seeds.values())
 
 
-def _picked(side: Side, cells: dict[str, Seeds]) -> dict[str, Seeds]:
+def _picked(side: ContrastSide, cells: dict[str, Seeds]) -> dict[str, Seeds]:
     if side.pick == "mean":
         return cells
     choose = max if side.pick == "best" else min
@@ -168,7 +168,7 @@ def _picked(side: Side, cells: dict[str, Seeds]) -> dict[str, Seeds]:
     return {name: cells[name]}
 
 
-def _describe(side: Side, names: list[str]) -> str:
+def _describe(side: ContrastSide, names: list[str]) -> str:
     arms = f"mean({', '.join(names)})" if len(names) > 1 else names[0]
     return f"{arms} [{side.measure}]" if side.measure else arms
 

@@ -9,7 +9,7 @@ from absalab.analysis import contrasts
 from absalab.analysis.contrasts import FEWEST_SEEDS, Effect, Verdict
 from absalab.analysis.settling import EffectAgainstPaper
 from absalab.studies.declaration import Contrast
-from absalab.studies.findings import Findings, Sides, unit_of
+from absalab.studies.findings import ChosenSides, Findings, unit_of
 from absalab.studies.trials import Trial
 
 
@@ -29,7 +29,7 @@ class Judgement:
         return sorted(set.intersection(*on_each)) if on_each else []
 
     @cached_property
-    def sides(self) -> list[Sides]:
+    def sides(self) -> list[ChosenSides]:
         enough = len(self.seeds) >= FEWEST_SEEDS
         return [found.sides(self.contrast, self.seeds) for found in self.findings] if enough else []
 

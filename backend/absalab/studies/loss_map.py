@@ -9,7 +9,7 @@ import pandas as pd
 
 from absalab.analysis import contrasts
 from absalab.analysis.gradient_summary import KINDS
-from absalab.studies.declaration import Cell, Contrast, Side, studies
+from absalab.studies.declaration import Contrast, ContrastSide, GridCell, studies
 from absalab.studies.findings import Findings
 from absalab.studies.trials import Trial
 
@@ -45,9 +45,9 @@ class LossMap:
         return (stacked.groupby(["phase", "bin", "kind"]).sum() / len(trials)).reset_index()
 
     @cached_property
-    def _conditions(self) -> dict[str, dict[str, Cell]]:
+    def _conditions(self) -> dict[str, dict[str, GridCell]]:
         """The cells by condition, such as `noise=0.2`, and then by loss."""
-        found: dict[str, dict[str, Cell]] = {}
+        found: dict[str, dict[str, GridCell]] = {}
         for cell, _ in self.findings.cells:
             varied = [part for part in cell.name.split()[1:] if not part.startswith("loss=")]
             found.setdefault(" ".join(varied) or USUAL, {})[str(cell.point["loss"])] = cell
@@ -55,7 +55,9 @@ class LossMap:
 
     def _gain(self, condition: str, loss: str) -> list[dict[str, Any]]:
         cells = self._conditions[condition]
-        contrast = Contrast(says=loss, a=Side(arms=[cells[loss].name]), b=Side(arms=[cells[BASELINE].name]))
+        contrast = Contrast(
+            says=loss, a=ContrastSide(arms=[cells[loss].name]), b=ContrastSide(arms=[cells[BASELINE].name])
+        )
         seeds = sorted(self.findings.seeds_of(contrast))
         if len(seeds) < contrasts.FEWEST_SEEDS:
             return []

@@ -7,8 +7,8 @@ from typing import NamedTuple
 
 from absalab.errors import unknown
 from absalab.studies import claims
-from absalab.studies.claims import Report
-from absalab.studies.declaration import Cell, Setup, Study, claim_homes, read_study, studies
+from absalab.studies.claims import ClaimReport
+from absalab.studies.declaration import GridCell, Setup, Study, claim_homes, read_study, studies
 from absalab.studies.findings import Findings
 from absalab.studies.trials import Trial
 
@@ -37,7 +37,7 @@ class Scope:
     def claims(self) -> list[str]:
         return [self.claim] if self.claim else list(self.study.claims)
 
-    def cells(self, data: str) -> list[Cell]:
+    def cells(self, data: str) -> list[GridCell]:
         arms = self.study.arms_of(self.claim) if self.claim else set(self.study.arms)
         return [cell for cell in self.study.cells(data, self.preset) if cell.is_among(arms)]
 
@@ -52,11 +52,11 @@ class Scope:
     def findings(self, trials: Sequence[Trial]) -> list[Findings]:
         return [Findings(self.study, data, self.preset, trials) for data in self.data]
 
-    def reports(self, trials: Sequence[Trial]) -> list[Report]:
+    def reports(self, trials: Sequence[Trial]) -> list[ClaimReport]:
         sources = {claims.USERS_RUNS: trials}
         return [claims.report(self.study, claim, sources, self.data, self.preset) for claim in self.claims]
 
-    def _measures(self, cell: Cell) -> frozenset[str]:
+    def _measures(self, cell: GridCell) -> frozenset[str]:
         sides = [side for claim in self.claims for side in self.study.sides_of(claim)]
         named = [self.study.measure, *(side.measure for side in sides if cell.is_among(side.arms))]
         return frozenset(name for name in named if name)

@@ -19,7 +19,7 @@ from absalab.tasks.sentence import SIDES, SentenceSentiment, positive_share
 def open_teacher(name: str) -> Run:
     run = open_run(name)
     run.require_weights()
-    if not run.has_task(NodeSentiment.name, SentenceSentiment.name):
+    if not run.abilities.judges_texts:
         raise AbsaError(f"Run {name!r} labels neither trees nor whole texts, so it cannot be the teacher.")
     return run
 
@@ -45,14 +45,14 @@ def positive_shares(
         return [float(answers[SentenceSentiment.name].probabilities[0, 1]) for answers in found]
     return [
         positive_share(dict(zip(POLARITIES, masses, strict=True)))
-        for answers, own in zip(answer(model, sentences), nodes, strict=True)
-        for masses in polarity_masses(answers[NodeSentiment.name].probabilities[list(own)]).tolist()
+        for answers, chosen in zip(answer(model, sentences), nodes, strict=True)
+        for masses in polarity_masses(answers[NodeSentiment.name].probabilities[list(chosen)]).tolist()
     ]
 
 
 def _texts(sentences: Sequence[Example], nodes: Sequence[Sequence[int]]) -> list[Example]:
     return [
         sentence if node == len(tree) - 1 else phrase(sentence, tree[node])
-        for sentence, tree, own in zip(sentences, map(tree_of, sentences), nodes, strict=True)
-        for node in own
+        for sentence, tree, chosen in zip(sentences, map(tree_of, sentences), nodes, strict=True)
+        for node in chosen
     ]
