@@ -7,12 +7,12 @@ import pandas as pd
 import streamlit as st
 
 from absalab.plots import claims as figures
+from absalab.plots.claims import SIGNS
 from absalab.studies import claims
 from absalab.studies.claims import ClaimReport, Sources
-from absalab.studies.findings import Findings, unit_of
+from absalab.studies.findings import Findings
 from absalab.studies.judging import Judgement
 from absalab_ui.claims import wording
-from absalab_ui.claims.wording import SIGNS
 from absalab_ui.shared import charts, kept, state
 from absalab_ui.shared.markup import literal
 
@@ -27,18 +27,12 @@ def show_tally(reports: Sequence[ClaimReport]) -> None:
 
 
 def show_overview(reports: Sequence[ClaimReport], chosen: str) -> None:
-    table = claims.table(reports)
-    judgements = [judgement for report in reports for judgement in report.deciding]
-    labels = [
-        f"{claim}{_unit_note(judgement)} {SIGNS[judgement.verdict]}"
-        for claim, judgement in zip(table.claim, judgements, strict=True)
-    ]
+    chart = figures.overview_chart(reports, chosen)
     charts.show(
-        figures.overview(table, labels, [wording.finding(judgement) for judgement in judgements], chosen),
-        table.drop(columns="by_seed"),
+        chart.figure,
+        chart.table,
         "claims",
-        f"Click a mark for its evidence. Squares are ours, with 95% intervals; an open one is not settled. "
-        f"{claims.basis(reports)}",
+        f"Click a mark for its evidence. {chart.caption(claims.basis(reports))}",
         lambda mark: state.choose(claim=mark[0]),
         result=RESULT,
     )
@@ -48,7 +42,7 @@ def show_sentences(reports: Sequence[ClaimReport]) -> None:
     st.subheader("Each claim in a sentence", anchor=False)
     lines = [
         f"- **{report.name}** {literal(report.says)} **{wording.verdict_of(report)}.** "
-        + literal(" ".join([*map(wording.finding, report.deciding), wording.missing_data(report)]))
+        + literal(" ".join([*map(Judgement.finding, report.deciding), wording.missing_data(report)]))
         for report in reports
     ]
     st.markdown("\n".join(lines))
@@ -62,8 +56,9 @@ def show_claim(report: ClaimReport) -> None:
         st.info("This claim has not been run with three seeds on any of its data sets.")
         return
     for number, judgement in enumerate(report.deciding):
-        st.markdown(literal(wording.finding(judgement)))
-        _show_by_data(report, judgement, f"claim-{number}")
+        st.markdown(literal(judgement.finding()))
+        chart = figures.contrast_chart(report, judgement)
+        charts.show(chart.figure, chart.table, f"claim-{number}", chart.caption(claims.basis([report])))
     if report.missing:
         st.warning(literal(wording.missing_data(report)))
     if report.preset == "quick":
@@ -73,13 +68,9 @@ def show_claim(report: ClaimReport) -> None:
 def show_more_evidence(report: ClaimReport, sources: Sources) -> None:
     """What decides nothing: other contrasts, other studies, and each arm's own score."""
     st.subheader(f"More on {report.name}", anchor=False)
-    asides = [
-        wording.finding(found) for found in report.judgements if found.effect and not found.contrast.decides
-    ]
+    asides = [found.finding() for found in report.judgements if found.effect and not found.contrast.decides]
     for further in claims.further_reports(report.name, sources):
-        asides += [
-            f"{further.study.title}. {wording.finding(found)}" for found in further.deciding if found.effect
-        ]
+        asides += [f"{further.study.title}. {found.finding()}" for found in further.deciding if found.effect]
     if asides:
         st.markdown("These do not decide the verdict:\n" + "".join(f"\n- {literal(said)}" for said in asides))
     by_name = {findings.data: findings for findings in report.findings}
@@ -109,27 +100,8 @@ def in_brief(report: ClaimReport) -> str:
     """The verdict and its figures, as Markdown."""
     if report.verdict == "not run":
         return f"**{wording.verdict_of(report)}.**"
-    findings = literal(" ".join(map(wording.finding, report.deciding)))
+    findings = literal(" ".join(map(Judgement.finding, report.deciding)))
     return f"**{wording.verdict_of(report)}**, at the *{report.preset}* preset. {findings}"
-
-
-def _unit_note(judgement: Judgement) -> str:
-    unit = unit_of(judgement.measure)
-    return "" if unit == "points" else f" ({unit})"
-
-
-def _show_by_data(report: ClaimReport, judgement: Judgement, key: str) -> None:
-    table = claims.table_by_data(report, judgement)
-    labels = [f"{data} (ours)" if data in report.study.ours else data for data in table.data]
-    if len(labels) > 1:
-        labels[0] = "the mean"
-    unit = unit_of(judgement.measure)
-    figure = figures.effects(table, labels, 30, f"difference in {judgement.measure}, in {unit}")
-    ours = (
-        " We added the sets marked ours to the paper's." if set(report.study.ours) & set(report.data) else ""
-    )
-    caption = f"{judgement.compared}; {len(judgement.seeds)} seeds.{ours} {claims.basis([report])}"
-    charts.show(figures.with_seeds(figure, table), table, key, caption)
 
 
 def _show_table(table: pd.DataFrame, key: str, source: str) -> None:

@@ -7,6 +7,7 @@ import streamlit as st
 from absalab.analysis.graphs import strengths, strongest_edge
 from absalab.data.example import Example
 from absalab.plots.graph_scene import Pair, Scene
+from absalab.plots.views import scene_chart
 from absalab.runs.run import Run
 from absalab.tasks.base import Target
 from absalab.views.graphs import EdgeEdit, Graphs, Intervention
@@ -63,7 +64,9 @@ def show(card: Card, drawing: str = "Arcs") -> None:
         else:
             st.caption("One word has no edge to change.")
     scene = Scene.of(card.example, card.changed, card.changes.edits(), card.pair)
-    scenes.draw(scene, drawing, card.key("graphs"), charts.source(card.run), card.changes.choose, outcome)
+    chart = scene_chart(scene, drawing)
+    caption = chart.caption(charts.source(card.run))
+    charts.show(chart.figure, chart.table, card.key("graphs"), caption, card.changes.choose, outcome)
     _remarks(card)
 
 

@@ -1,18 +1,16 @@
-"""From a run to a drawing of its graphs: what the sections of the page share."""
+"""A run's graphs, cached: what the sections of the page share."""
 
-from collections.abc import Callable, Sequence
+from collections.abc import Sequence
 from typing import Any
 
 import streamlit as st
 
 from absalab.data.example import POLARITIES, Example
 from absalab.plots import palette
-from absalab.plots.graph_scene import Scene
-from absalab.plots.graphs import DRAWINGS, in_words
 from absalab.runs.run import Run
 from absalab.tasks.base import Target
 from absalab.views.graphs import AS_TRAINED, Graphs, Intervention, WordVotes
-from absalab_ui.shared import caches, charts
+from absalab_ui.shared import caches
 from absalab_ui.shared.visitors import in_turn
 
 _BY_CONTENT: dict[Any, Any] = {**caches.BY_IDENTITY, Example: lambda e: repr((e.key, e.words, e.heads))}
@@ -34,18 +32,6 @@ def as_trained(run: Run, example: Example, focus: Target) -> Graphs:
 def is_ours(run: Run) -> bool:
     """Whether it answers by the votes that its edges reach, and not as the paper's models do."""
     return WordVotes.kind in run.info.views
-
-
-def draw(
-    scene: Scene,
-    drawing: str,
-    key: str,
-    source: str,
-    on_click: Callable[[list[Any]], None] | None = None,
-    result: str = "",
-) -> None:
-    caption = f"{in_words(scene, drawing)} {source}".strip()
-    charts.show(DRAWINGS[drawing](scene), scene.table(), key, caption, on_click, result)
 
 
 def verdict(graphs: Graphs) -> str:

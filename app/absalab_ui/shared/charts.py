@@ -14,6 +14,7 @@ from absalab.analysis.tables import as_latex, as_markdown
 from absalab.data.exports.sheets import formula_safe
 from absalab.plots.frame import outline as outline
 from absalab.plots.frame import source as source
+from absalab.plots.frame import with_defaults
 from absalab_ui.shared import in_view
 from absalab_ui.shared.markup import literal
 
@@ -33,13 +34,10 @@ def show(
     `on_click` gets the mark's `customdata`, before the page reruns. `result` is the key of the element that
     answers the click, which is then brought into view.
     """
-    if figure.layout.margin.t is None:
-        figure.update_layout(margin={"t": 40, "b": 10, "l": 10, "r": 10})
-    if figure.layout.legend.orientation is None:
-        figure.update_layout(legend={"orientation": "h", "y": 1.02, "yanchor": "bottom", "x": 0})
+    with_defaults(figure)
     credit = re.sub(r"\bClick .*?\.(\s|$)", "", caption).strip()
     meta = {"source": credit, "file": key, "takes_clicks": bool(on_click)}  # for frame.js
-    figure.update_layout(font_size=14, dragmode=figure.layout.dragmode or False, meta=meta)
+    figure.update_layout(dragmode=figure.layout.dragmode or False, meta=meta)
     # Plotly would dim all but the last mark clicked, even after another chart has replaced that choice.
     for trace in figure.select_traces(lambda trace: trace.type in ("bar", "scatter")):
         trace.unselected.marker.opacity = 1 if trace.marker.opacity is None else np.max(trace.marker.opacity)

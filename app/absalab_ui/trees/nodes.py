@@ -8,11 +8,12 @@ from absalab.plots import palette
 from absalab.plots.markup import Mark, marked
 from absalab.plots.phrases import gates_figure
 from absalab.plots.trees import COLUMNS
+from absalab.plots.views import tree_chart
 from absalab.runs.run import Run
 from absalab.tasks.base import Target
 from absalab.tasks.nodes import polarity_masses
 from absalab.views.trees import LabelledTree
-from absalab_ui.renderers.trees import show_tree
+from absalab_ui.renderers import show_tree
 from absalab_ui.shared import caches, charts, controls, in_view, state
 from absalab_ui.shared.markup import literal
 from absalab_ui.shared.visitors import in_turn
@@ -53,8 +54,8 @@ def picked(view: LabelledTree, example: Example) -> int:
 
 def tree(view: LabelledTree, example: Example, teacher: Run) -> None:
     node, nodes = picked(view, example), drawn_nodes(view, example)
-    source = charts.source(teacher)
-    show_tree(view, example, nodes, TREE, source, node, lambda mark: pick(view, example, int(mark[0])))
+    chart = tree_chart(view, example, nodes, selected=node)
+    show_tree(chart, TREE, charts.source(teacher), lambda mark: pick(view, example, int(mark[0])))
     if len(example.words) > COLUMNS or nodes[-1] != len(view.spans) - 1:
         with st.container(horizontal=True, vertical_alignment="center"):
             st.button("Open the picked phrase", on_click=pick, args=(view, example, node, _TOP))

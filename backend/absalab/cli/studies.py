@@ -70,7 +70,7 @@ def _print_findings(scope: "Scope", trials: Sequence["Trial"]) -> None:
     for report in scope.reports(trials):
         print(f"\n{report.name}: {report.says}")
         for judgement in filter(lambda judgement: judgement.data, report.judgements):
-            print(f"\n{judgement.contrast.says}: {judgement.in_words()}")
+            print(f"\n{judgement.finding()}")
             _print_frame(table_by_data(report, judgement).drop(columns=_SAID_ABOVE))
 
 

@@ -6,15 +6,59 @@ from textwrap import wrap
 import pandas as pd
 import plotly.graph_objects as go
 
+from absalab.analysis.contrasts import Verdict
+from absalab.analysis.settling import POINTS
 from absalab.plots import palette
+from absalab.plots.frame import Chart
 from absalab.plots.markup import for_chart
+from absalab.studies import claims
+from absalab.studies.claims import ClaimReport
+from absalab.studies.findings import unit_of
+from absalab.studies.judging import Judgement
 
+SIGNS: dict[Verdict, str] = {
+    "supported": "✓",
+    "contradicted": "✗",
+    "not distinguishable": "≈",
+    "not run": "∅",
+}
 _COLOURS = {"supported": palette.ACCENT, "contradicted": palette.RIVAL}
 _PAPER = {"symbol": "diamond-open", "size": 12, "color": palette.FIFTH, "line_width": 2.5}
 _WIDEST = 8  # points; one large effect would otherwise shrink all the others to dots
 
 
-def effects(rows: pd.DataFrame, labels: Sequence[str], line_height: int, x_title: str) -> go.Figure:
+def overview_chart(reports: Sequence[ClaimReport], chosen: str = "") -> Chart:
+    """A line for each contrast that decides a claim. Those of the `chosen` claim are shaded."""
+    table = claims.table(reports)
+    judgements = [judgement for report in reports for judgement in report.deciding]
+    labels = [_label(claim, judgement) for claim, judgement in zip(table.claim, judgements, strict=True)]
+    findings = [judgement.finding() for judgement in judgements]
+    legend = "Squares are ours, with 95% intervals; an open one is not settled."
+    return Chart(_overview(table, labels, findings, chosen), table.drop(columns="by_seed"), legend)
+
+
+def contrast_chart(report: ClaimReport, judgement: Judgement) -> Chart:
+    """One contrast: its mean over the data sets, each of those, and each seed."""
+    table = claims.table_by_data(report, judgement)
+    labels = [f"{data} (ours)" if data in report.study.ours else data for data in table.data]
+    if len(labels) > 1:
+        labels[0] = "the mean"
+    figure = _effects(
+        table, labels, 30, f"difference in {judgement.measure}, in {unit_of(judgement.measure)}"
+    )
+    legend = f"{judgement.compared}; {len(judgement.seeds)} seeds."
+    if set(report.study.ours) & set(report.data):
+        legend += " We added the sets marked ours to the paper's."
+    return Chart(_with_seeds(figure, table), table, legend)
+
+
+def _label(claim: str, judgement: Judgement) -> str:
+    unit = unit_of(judgement.measure)
+    unit_note = "" if unit == POINTS else f" ({unit})"
+    return f"{claim}{unit_note} {SIGNS[judgement.verdict]}"
+
+
+def _effects(rows: pd.DataFrame, labels: Sequence[str], line_height: int, x_title: str) -> go.Figure:
     """A line for each of `rows`, which are as `claims.table` gives them. A click gives the claim."""
     rows = rows.assign(line=range(len(rows)))
     figure = go.Figure()
@@ -38,6 +82,7 @@ def effects(rows: pd.DataFrame, labels: Sequence[str], line_height: int, x_title
         )
     figure.add_scatter(
         name="the paper",
+        showlegend=bool(rows.paper.notna().any()),
         x=rows.paper,
         y=rows.line,
         marker=_PAPER,
@@ -58,12 +103,12 @@ def effects(rows: pd.DataFrame, labels: Sequence[str], line_height: int, x_title
     )
 
 
-def overview(rows: pd.DataFrame, labels: Sequence[str], sentences: Sequence[str], chosen: str) -> go.Figure:
+def _overview(rows: pd.DataFrame, labels: Sequence[str], sentences: Sequence[str], chosen: str) -> go.Figure:
     """All the claims. An effect beyond the axis stands at its edge, beside its value."""
     inside = rows.ours.clip(-_WIDEST, _WIDEST)
     is_beyond = rows.ours.abs() > _WIDEST
     drawn = rows.assign(ours=inside, low=rows.low.mask(is_beyond), high=rows.high.mask(is_beyond))
-    figure = effects(drawn, labels, 21, "difference in points")
+    figure = _effects(drawn, labels, 21, "difference in points")
     for line, (claim, value) in enumerate(zip(rows.claim, rows.ours, strict=True)):
         if abs(value) > _WIDEST:
             side = "right" if value > 0 else "left"
@@ -78,7 +123,7 @@ def overview(rows: pd.DataFrame, labels: Sequence[str], sentences: Sequence[str]
     return figure
 
 
-def with_seeds(figure: go.Figure, rows: pd.DataFrame) -> go.Figure:
+def _with_seeds(figure: go.Figure, rows: pd.DataFrame) -> go.Figure:
     dots = rows.assign(line=range(len(rows))).explode("by_seed").dropna(subset="by_seed")
     marker = {"size": 6, "color": palette.MUTED}
     return figure.add_scatter(

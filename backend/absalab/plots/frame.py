@@ -2,6 +2,7 @@
 
 from collections.abc import Iterable
 from pathlib import Path
+from typing import NamedTuple
 
 import pandas as pd
 import plotly.graph_objects as go
@@ -10,6 +11,26 @@ from absalab.plots import palette
 from absalab.runs.run import Run
 
 Drawn = tuple[go.Figure, pd.DataFrame]  # a figure and its data
+
+
+class Chart(NamedTuple):
+    """A figure, its data, and a sentence on how to read it."""
+
+    figure: go.Figure
+    table: pd.DataFrame
+    legend: str = ""
+
+    def caption(self, source: str) -> str:
+        return f"{self.legend} {source}".strip()
+
+
+def with_defaults(figure: go.Figure) -> go.Figure:
+    """Narrow margins and a legend on top, unless the figure has set its own."""
+    if figure.layout.margin.t is None:
+        figure.update_layout(margin={"t": 40, "b": 10, "l": 10, "r": 10})
+    if figure.layout.legend.orientation is None:
+        figure.update_layout(legend={"orientation": "h", "y": 1.02, "yanchor": "bottom", "x": 0})
+    return figure.update_layout(font_size=14)
 
 
 def source(*runs: Run, data: str = "") -> str:

@@ -73,6 +73,10 @@ class Judgement:
     def by_data(self) -> list["Judgement"]:
         return [Judgement(self.contrast, [found]) for found in self.findings]
 
+    def finding(self) -> str:
+        """What was compared, and what came of it."""
+        return f"{self.contrast.says}: {self.in_words()}"
+
     def in_words(self) -> str:
         if self.against_paper is None:
             return "not run."

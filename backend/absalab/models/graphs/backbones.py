@@ -43,7 +43,7 @@ class BiLstm(nn.Module):
         return Forms(
             [passage.example.forms[word] for passage in passages for word in passage.words],
             torch.tensor([word for passage in passages for word in passage.words], device=device),
-            torch.cat([own.flip(0) for own in torch.arange(sum(lengths)).split(lengths)]).to(device),
+            torch.cat([rows.flip(0) for rows in torch.arange(sum(lengths)).split(lengths)]).to(device),
             torch.tensor([word in (p.aspect or ()) for p in passages for word in p.words], device=device),
             Ragged.of(lengths, device),
         )

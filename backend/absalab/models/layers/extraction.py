@@ -69,6 +69,6 @@ class Extractor(Aggregator):
         return [
             WordLabels("Tags", words, labels, scores.logits.exp().numpy(force=True)),
             self.branch_view(words, alone.exp(), scores.logits.exp()),
-            Transitions("CRF transitions", words, labels, *(own.numpy(force=True).copy() for own in moves)),
+            Transitions("CRF transitions", words, labels, *(move.numpy(force=True).copy() for move in moves)),
             SelfAttention("Self-attention", words, self.encoder.attention(passage)),
         ]

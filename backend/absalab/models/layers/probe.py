@@ -36,7 +36,7 @@ def probe_layers(
         probe.fit(taught[labelled], gold[labelled])
         probabilities = np.zeros((len(asked), len(task.labels)))
         probabilities[:, probe.classes_] = probe.predict_proba(asked)
-        answers = [Answer(own) for own in np.split(probabilities, ends[:-1])]
+        answers = [Answer(rows) for rows in np.split(probabilities, ends[:-1])]
         rows.append({"layer": layer, **task.score(dev, answers), "dev_targets": len(asked)})
         cases += [(layer, *tally[str(task.headline)][0]) for tally in map(task.tally, dev, answers)]
     return {PROBE: pd.DataFrame(rows), PROBE_CASES: pd.DataFrame(cases, columns=["layer", "right", "of"])}

@@ -60,7 +60,7 @@ class Asa(StaticModel):
                 logits[name] = self.heads[name](states, asked)
             else:
                 logits[name] = self._judge(name, asked, states, vectors)[0]
-        return {name: Scores(own) for name, own in logits.items()}
+        return {name: Scores(of_task) for name, of_task in logits.items()}
 
     def objective(self, losses: Mapping[str, Loss]) -> list[LossPart]:
         return [

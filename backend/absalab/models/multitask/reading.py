@@ -121,12 +121,12 @@ class StaticModel(Model[Words]):
 
     def _asked(self, places: Sequence[int], passages: Sequence[range], targets: Sequence[Target]) -> Asked:
         words = Ragged.of([len(passage) for passage in passages], self.device)
-        own = [word in t.words for passage, t in zip(passages, targets, strict=True) for word in passage]
+        is_asked = [word in t.words for passage, t in zip(passages, targets, strict=True) for word in passage]
         rows = [self._category_row(target.category) for target in targets if target.category is not None]
         return Asked(
             torch.tensor(places, device=self.device),
             words,
-            words.pad(torch.tensor(own, device=self.device)),
+            words.pad(torch.tensor(is_asked, device=self.device)),
             torch.tensor(rows, device=self.device) if rows else None,
         )
 
