@@ -2,20 +2,15 @@
 
 from typing import TYPE_CHECKING, NamedTuple
 
-import numpy as np
-import pandas as pd
-import plotly.graph_objects as go
 import streamlit as st
 
-from absalab.plots import palette
-from absalab_ui.gradients.figures import LOSS_NAMES, histogram
+from absalab.analysis.loss_names import BUILT_IN_TITLES, loss_title
+from absalab.plots.playground import boundary, histogram
 from absalab_ui.shared import caches, charts, kept
 from absalab_ui.shared.visitors import in_turn
 
 if TYPE_CHECKING:
     from absalab.training.playground import Frame
-
-_CLASSES = ("common", "rare")
 
 
 class Choices(NamedTuple):
@@ -32,9 +27,9 @@ OPENING = Choices("ghm", rare=5, noise=10, bins=10, gamma=2.0, seed=0)
 
 def show_playground(key: str = "toy") -> None:
     first, second, third = st.columns([3, 2, 2], gap="medium")
-    losses = {name: loss for loss, name in LOSS_NAMES.items()}
+    losses = {name: loss for loss, name in BUILT_IN_TITLES.items()}
     with first:
-        name = kept.segmented_control("Loss", losses, f"{key}_loss", LOSS_NAMES[OPENING.loss])
+        name = kept.segmented_control("Loss", losses, f"{key}_loss", loss_title(OPENING.loss))
     with second:
         rare = kept.slider("Rare points", 2, 50, f"{key}_rare", OPENING.rare, format="%d%%")
     with third:
@@ -65,13 +60,9 @@ def show_playground(key: str = "toy") -> None:
     source = f"Made-up points, after {frame.step} steps of a network with two small layers under {name}."
     with left:
         caption = f"A larger point has more weight. {source}"
-        charts.show(_boundary(frame), frame.points, f"{key}-boundary", caption)
+        charts.show(*boundary(frame), f"{key}-boundary", caption)
     with right:
-        points = frame.points.assign(bin=(frame.points.g * bins).astype(int).clip(upper=bins - 1))
-        counts = pd.crosstab(points.bin, points.label.map(dict(enumerate(_CLASSES))))
-        weights = {f"{name} weight": points.groupby("bin").weight.mean()}
-        figure = histogram(counts, weights, bins, "points")
-        charts.show(figure, counts.assign(**weights).reset_index(), f"{key}-histogram", source)
+        charts.show(*histogram(frame, losses[name], bins), f"{key}-histogram", source)
 
 
 def _recall_in_words(loss: str, frame: "Frame") -> str:
@@ -89,37 +80,6 @@ def _weights_in_words(frame: "Frame") -> str:
     return (
         f"On average it gives a wrong label the weight **{points.weight[wrong].mean():.2f}**, "
         f"and a right one **{points.weight[~wrong].mean():.2f}**."
-    )
-
-
-def _boundary(frame: "Frame") -> go.Figure:
-    from absalab.training.playground import XS, YS
-
-    shades = [[0, palette.translucent(palette.MUTED, 0.04)], [1, palette.translucent(palette.POSITIVE, 0.3)]]
-    contours = {"start": 0.5, "end": 0.5, "size": 1}
-    figure = go.Figure(
-        go.Contour(x=XS, y=YS, z=frame.plane, colorscale=shades, contours=contours, showscale=False)
-    ).update_traces(line={"color": palette.POSITIVE, "width": 2}, hoverinfo="skip", zmin=0, zmax=1)
-    for (label, truth), kind in frame.points.groupby(["label", "truth"]):
-        figure.add_scatter(
-            name=_CLASSES[label] if label == truth else f"wrongly {_CLASSES[label]}",
-            x=kind.x,
-            y=kind.y,
-            mode="markers",
-            marker={
-                "color": palette.colour(_CLASSES[label]) if label == truth else palette.RIVAL,
-                "symbol": ("circle", "diamond")[label] + ("" if label == truth else "-open"),
-                "size": (6 * np.cbrt(kind.weight)).clip(3, 22),
-                "line_width": 2 * (label != truth),
-            },
-            customdata=kind[["g", "weight"]],
-            hovertemplate="g %{customdata[0]:.2f}, weight %{customdata[1]:.2f}",
-        )
-    return figure.update_layout(
-        height=400,
-        legend={"itemsizing": "constant"},
-        xaxis={"visible": False, "range": [XS[0], XS[-1]]},
-        yaxis={"visible": False, "range": [YS[0], YS[-1]]},
     )
 
 

@@ -6,8 +6,8 @@ import plotly.graph_objects as go
 import pytest
 
 from absalab.analysis import gradients
+from absalab.plots import gradients as figures
 from absalab.runs.records import fine_bin
-from absalab_ui.gradients import figures
 
 
 def cells_of(g):

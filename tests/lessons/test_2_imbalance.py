@@ -4,11 +4,11 @@ import numpy as np
 import pytest
 
 from absalab.analysis import gradients
+from absalab.analysis.recording import Recording
 from absalab.models.core.settings import Training
 from absalab.runs.store import open_run
 from absalab.training.playground import play
 from absalab_ui.gradients.account import compared_runs
-from absalab_ui.gradients.recording import Recording
 from absalab_ui.playground import OPENING
 from statements import Checked
 
@@ -35,7 +35,7 @@ SEVERAL = 3
 
 def recording(percent, name=None):
     run = open_run(name) if name else lesson.shown("gradients").run()
-    return Recording.at(run, run.info.tasks[0], percent, bins=10, gamma=2.0)
+    return Recording.of(run, percent=percent)
 
 
 def counts(percent):

@@ -1,25 +1,26 @@
 """The Gradients page's account of what a loss did with the gradient, and what came of it."""
 
-import pandas as pd
+from typing import TypeVar
+
 import streamlit as st
 
 from absalab.analysis import outcomes
+from absalab.analysis.loss_names import loss_title
 from absalab.analysis.outcomes import Question
-from absalab.analysis.weighting import Gainers, Weighting, gainers, label_shares, weighting
+from absalab.analysis.recording import Recording
+from absalab.analysis.twins import baseline_last, twin_of
+from absalab.analysis.weighting import Gainers, Weighting, gainers
 from absalab.data.corpora import Corpus
 from absalab.runs.info import TaskInfo
-from absalab.runs.records import read_histograms, recorded_tasks
 from absalab.runs.run import Run
-from absalab.runs.store import list_runs
 from absalab_ui.gradients import wording
-from absalab_ui.gradients.figures import LOSS_NAMES
-from absalab_ui.gradients.recording import Recording, corpora, recorded, sentences, trained_gamma
+from absalab_ui.gradients.recording import corpora, records_of, sentences
 from absalab_ui.gradients.wording import Side
 from absalab_ui.shared import caches, charts, controls, state
 from absalab_ui.shared.markup import literal
 from absalab_ui.shared.predictions import Contender
 
-_COUNTERPARTS = ("ce", "ghm", "focal", "weighted")  # the losses to set a run against, the best first
+_Member = TypeVar("_Member")
 
 
 def compared_runs(recording: Recording, beside: Recording | None) -> list[Run]:
@@ -29,18 +30,18 @@ def compared_runs(recording: Recording, beside: Recording | None) -> list[Run]:
     """
     if beside and beside.task != recording.task:
         return [recording.run]
-    other = beside.run if beside else _counterpart(recording.run)
-    return sorted(filter(None, [recording.run, other]), key=lambda run: run.info.settings["loss"] == "ce")
+    other = beside.run if beside else twin_of(recording.run)
+    return baseline_last([recording.run, other] if other else [recording.run])
 
 
 def show_summary(runs: list[Run], task: TaskInfo) -> None:
-    shares = [_label_shares(run, task.name, task.labels) for run in runs]
+    shares = [records_of(run, task.name).label_shares for run in runs]
     st.markdown(wording.summary(runs, shares) + " [Read more](#account).")
 
 
 def show_account(runs: list[Run], recording: Recording, beside: Recording | None) -> None:
     run, task = recording.run, recording.task
-    other = next((one for one in runs if one is not run), None)
+    other = _other(runs, run)
     if beside and beside.task != task:
         _show_gradient([run], task, recording.units)
         _show_gradient([beside.run], beside.task, beside.units, anchor="beside")
@@ -64,31 +65,18 @@ def show_account(runs: list[Run], recording: Recording, beside: Recording | None
             st.button(label, on_click=state.remember, args=("b", other.name), wrap=True)
 
 
-def _counterpart(run: Run) -> Run | None:
-    if not run.info.fingerprint:  # as for a run of the user's own loop, whose data is unknown
-        return None
-    twins = [
-        other
-        for other in list_runs()
-        if not wording.other_differences(run.info, other.info)
-        and other.info.settings["loss"] != run.info.settings["loss"]
-        and recorded_tasks(other) == recorded_tasks(run)
-    ]
-    return min(twins, key=lambda twin: _COUNTERPARTS.index(twin.info.settings["loss"]), default=None)
-
-
 def _show_gradient(runs: list[Run], task: TaskInfo, units: str, anchor: str = "account") -> None:
     sides = [Side(literal(run.name), _weighting(run, task.name)) for run in runs]
     weighs = not sides[0].weighting.is_uniform
     loss = runs[0].info.settings["loss"]
-    title = f"What {LOSS_NAMES[loss]} did" if weighs and loss != "ce" else "Where the gradient went"
+    title = f"What {literal(loss_title(loss))} did" if weighs and loss != "ce" else "Where the gradient went"
     st.subheader(title, anchor)
     st.markdown(wording.where_it_went(sides, units))
     for run, side in zip(runs, sides, strict=True):
         if weighs and side.weighting.is_uniform:
             continue
-        other = next((one for one in sides if one is not side), None)
-        found, forms = _gainers(run, next((one for one in runs if one is not run), None), task.name)
+        other = _other(sides, side)
+        found, forms = _gainers(run, _other(runs, run), task.name)
         st.markdown(wording.who_gained(side, found, units, forms))
         if len(found.targets):
             st.markdown(wording.who_looks_mislabelled(side, other, found))
@@ -96,7 +84,7 @@ def _show_gradient(runs: list[Run], task: TaskInfo, units: str, anchor: str = "a
 
 
 def _show_errors(run: Run, base: Run, task: TaskInfo) -> None:
-    contenders = [Contender(one.name, one) for one in (base, run)]
+    contenders = [Contender(side.name, side) for side in (base, run)]
     shared = [corpus for corpus in corpora(run) if corpus.name in run.info.metrics.keys() & base.info.metrics]
     if not (run.can_answer and base.can_answer and shared):
         st.caption("Counting their errors needs both runs' weights, and a test set that they share.")
@@ -128,6 +116,10 @@ def _count_errors(corpus: Corpus, contenders: list[Contender], task: TaskInfo) -
     )
 
 
+def _other(pair: list[_Member], member: _Member) -> _Member | None:
+    return next((other for other in pair if other is not member), None)
+
+
 def _gainers(run: Run, other: Run | None, task: str) -> tuple[Gainers, dict[int, str]]:
     """With the text of each gainer whose sentence is on this machine."""
     found, texts = _found(run, other, task), sentences(run)
@@ -136,17 +128,10 @@ def _gainers(run: Run, other: Run | None, task: str) -> tuple[Gainers, dict[int,
     return found, forms
 
 
-@st.cache_resource(max_entries=16, hash_funcs=caches.BY_IDENTITY, show_spinner=False)
-def _label_shares(run: Run, task: str, labels: list[str]) -> pd.DataFrame:
-    return label_shares(read_histograms(run, task), labels, trained_gamma(run, task))
-
-
 @st.cache_resource(max_entries=8, hash_funcs=caches.BY_IDENTITY, show_spinner=False)
 def _found(run: Run, other: Run | None, task: str) -> Gainers:
     return gainers(_weighting(run, task), _weighting(other, task) if other else None)
 
 
-@st.cache_resource(max_entries=8, hash_funcs=caches.BY_IDENTITY, show_spinner="Adding up the gradient…")
 def _weighting(run: Run, task: str) -> Weighting:
-    labels = next(one.labels for one in run.info.tasks if one.name == task)
-    return weighting(read_histograms(run, task), *recorded(run, task), labels, trained_gamma(run, task))
+    return records_of(run, task).weighting

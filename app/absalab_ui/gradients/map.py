@@ -7,10 +7,10 @@ import pandas as pd
 import streamlit as st
 
 from absalab.analysis.gradient_summary import PHASES
+from absalab.analysis.loss_names import loss_title
+from absalab.plots import loss_map as map_figures
 from absalab.studies.loss_map import BASELINE, STUDY, LossMap, mapped_data
 from absalab_ui.claims.evidence import read_sources, trials_stamp
-from absalab_ui.gradients import map_figures
-from absalab_ui.gradients.figures import LOSS_NAMES
 from absalab_ui.shared import charts, in_view, kept, state
 from absalab_ui.shared.markup import literal
 
@@ -21,7 +21,7 @@ def show_map() -> None:
     maps = _maps(trials_stamp())
     if maps:
         name = kept.selectbox("Data", maps, "map", width=420) if len(maps) > 1 else next(iter(maps))
-        _show_one(name, maps[name])
+        _show_gains(name, maps[name])
     else:
         st.info(
             "This map shows each loss's gain over cross-entropy as the share of O, the amount of data and "
@@ -47,7 +47,7 @@ def ghm_in_words(gains: pd.DataFrame) -> str:
     return f"{won} {lost}"
 
 
-def _show_one(name: str, loss_map: LossMap) -> None:
+def _show_gains(name: str, loss_map: LossMap) -> None:
     gains = loss_map.gains
     st.markdown(
         "Each cell is a loss's gain over cross-entropy, in points of F1, with its 95% interval. "
@@ -77,7 +77,7 @@ def _show_one(name: str, loss_map: LossMap) -> None:
 def _show_cell(loss_map: LossMap, cell: Any, source: str) -> None:
     seeds = ", ".join(f"{gain:+.1f}" for gain in cell.by_seed)
     st.markdown(
-        f"**{LOSS_NAMES[cell.loss]}, {cell['training data']}.** Cross-entropy has F1 {cell['F1 of CE']:.1f}. "
+        f"**{loss_title(cell.loss)}, {cell['training data']}.** Cross-entropy has F1 {cell['F1 of CE']:.1f}. "
         f"Seed by seed, the gain is {seeds}."
     )
     phase = kept.segmented_control(
@@ -87,7 +87,7 @@ def _show_cell(loss_map: LossMap, cell: Any, source: str) -> None:
         histograms = loss_map.histograms(cell.condition, loss)
         shown = histograms[histograms.phase == PHASES.index(phase)].drop(columns="phase")
         caption = (
-            f"{LOSS_NAMES[loss]} at lr {lr:g}, {phase} in training; the mean of {cell.seeds} seeds. {source}"
+            f"{loss_title(loss)} at lr {lr:g}, {phase} in training; the mean of {cell.seeds} seeds. {source}"
         )
         charts.show(map_figures.histogram(shown), shown, f"map-histogram-{side}", caption)
 

@@ -3,12 +3,13 @@
 import streamlit as st
 
 from absalab.analysis.gradients import BIN_COUNTS
+from absalab.analysis.recording import Recording
 from absalab.runs.records import recorded_tasks
 from absalab.runs.run import Run
 from absalab.tasks.tagging import Tagging
 from absalab_ui.gradients import overview, selection, timeline, words
 from absalab_ui.gradients.account import compared_runs, show_account, show_summary
-from absalab_ui.gradients.recording import Recording
+from absalab_ui.gradients.recording import records_of
 from absalab_ui.shared import controls, in_view, kept, mistakes, state
 from absalab_ui.shared.markup import literal
 
@@ -26,7 +27,7 @@ def show_runs() -> None:
             "Chart", [_HISTOGRAM, _SHARES, *[_NOISE] * has_noise], "chart", label_visibility="collapsed"
         )
         charts_place = st.container()
-        recordings, every_tag = _reweight(runs, percent)
+        recordings = _reweight(runs, percent)
         side = state.recall("side", on=[run.name for run in runs.values()])
         chosen = recordings.get(side, recordings["a"])
         bin = selection.chosen_bin(chosen.bins)
@@ -38,9 +39,9 @@ def show_runs() -> None:
                 _show_heading(recording.run, "b" in runs)
                 if chart == _HISTOGRAM:
                     its_bin = bin if recording is chosen else overview.NO_BIN
-                    overview.show_histogram(recording, side, its_bin, every_tag, 290 if "b" in runs else 380)
+                    overview.show_histogram(recording, side, its_bin, 290 if "b" in runs else 380)
                 elif chart == _SHARES:
-                    overview.show_shares(recording, side, every_tag)
+                    overview.show_shares(recording, side)
                 else:
                     overview.show_noise(recording, side)
         timeline.next_frame(percent)
@@ -66,8 +67,8 @@ def _choose_runs() -> tuple[dict[str, Run], int]:
     return {"a": run} | ({"b": other} if other and other.name != run.name else {}), percent
 
 
-def _reweight(runs: dict[str, Run], percent: int) -> tuple[dict[str, Recording], bool]:
-    """The runs' records by side, and whether to keep every tag apart."""
+def _reweight(runs: dict[str, Run], percent: int) -> dict[str, Recording]:
+    """The runs' records by side."""
     names = recorded_tasks(runs["a"])
     task_name = kept.selectbox("Task", names, "task", on=names, width=240) if names[1:] else names[0]
     with st.expander("What if M or γ were different?"):
@@ -80,10 +81,10 @@ def _reweight(runs: dict[str, Run], percent: int) -> tuple[dict[str, Recording],
         every_tag = task_name == Tagging.name and kept.toggle("Keep every tag apart", "tags")
     recordings = {}
     for side, run in runs.items():
-        tasks = [task for task in run.info.tasks if task.name in recorded_tasks(run)]
-        task = next((task for task in tasks if task.name == task_name), tasks[0])
-        recordings[side] = Recording.at(run, task, percent, bins, gamma)
-    return recordings, every_tag
+        tasks = recorded_tasks(run)
+        recording = records_of(run, task_name if task_name in tasks else tasks[0]).at(percent, bins, gamma)
+        recordings[side] = recording if every_tag else recording.by_polarity()
+    return recordings
 
 
 def _show_heading(run: Run, is_one_of_two: bool) -> None:

@@ -4,7 +4,7 @@ import time
 
 import streamlit as st
 
-from absalab_ui.gradients.recording import WINDOW
+from absalab.analysis.recording import WINDOW
 from absalab_ui.shared import kept, state
 
 _SECONDS_A_FRAME = 0.45

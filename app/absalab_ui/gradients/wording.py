@@ -7,6 +7,8 @@ import pandas as pd
 
 from absalab.analysis import outcomes
 from absalab.analysis.bootstrap import Estimate
+from absalab.analysis.loss_names import is_module
+from absalab.analysis.twins import other_differences
 from absalab.analysis.weighting import Gainers, Weighting
 from absalab.runs.info import RunInfo
 from absalab.runs.run import Run
@@ -147,20 +149,12 @@ def size_of_gain(gain: Estimate, metric: str) -> str:
     return f"That makes {size}, which is more than the choice of test sentences explains."
 
 
-def other_differences(first: RunInfo, second: RunInfo) -> list[str]:
-    """What differs between two runs besides their loss."""
-    shared = [name for name in first.settings if name in second.settings and name != "loss"]
-    differing = [name for name in shared if first.settings[name] != second.settings[name]]
-    if (first.data, first.fingerprint) != (second.data, second.fingerprint):
-        differing.insert(0, "data")
-    fields = [name for name in ("recipe", "parent", "seed") if getattr(first, name) != getattr(second, name)]
-    return [*fields, *differing]
-
-
 def caveat(first: RunInfo, second: RunInfo) -> str:
     differences = [f"`{name}`" for name in other_differences(first, second)]
     if first.settings["loss"] == second.settings["loss"]:
         rest = f" They differ in {_listed(differences)}." if differences else ""
+        if is_module(first.settings["loss"]):
+            return f"Both losses were modules of one class. Their code and arguments are not stored.{rest}"
         return f"Both runs have the same `loss` setting.{rest}"
     if differences:
         return f"The runs also differ in {_listed(differences)}, so the loss need not be the cause."

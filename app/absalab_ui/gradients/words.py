@@ -6,16 +6,15 @@ from typing import Any
 import pandas as pd
 import streamlit as st
 
+from absalab.analysis.recording import Recording, tag_group
 from absalab.plots import palette
+from absalab.plots.gradients import bin_name, trajectories
 from absalab.plots.markup import Mark, marked
-from absalab_ui.gradients import figures
-from absalab_ui.gradients.overview import tag_group
-from absalab_ui.gradients.recording import Recording, corpora, recorded, sentences
+from absalab_ui.gradients.recording import corpora, has_text, sentences
 from absalab_ui.gradients.selection import choose_bin
 from absalab_ui.shared import charts, controls, in_view, state
 from absalab_ui.shared.markup import literal
 
-_PLACE = ["example", "start", "end", "category", "probe"]
 _FOLLOWED = "followed-word"
 
 
@@ -23,8 +22,8 @@ def show_bin(recording: Recording, bin: int, compared: Sequence[Recording]) -> N
     labels, texts = recording.task.labels, sentences(recording.run)
     owner = (recording.run.identity, recording.task.name)
     wanted, followed = state.recall("label", on=owner), state.recall_number("word", -1, on=owner)
-    visits = _with_label(recording.visits_in(bin), labels, wanted)
-    st.subheader(f"The {recording.units} with g in {figures.bin_name(bin, recording.bins)}", anchor=False)
+    visits = _with_label(recording.visits_in(bin, has_text(recording.records)), labels, wanted)
+    st.subheader(f"The {recording.units} with g in {bin_name(bin, recording.bins)}", anchor=False)
     with st.container(horizontal=True, vertical_alignment="center"):
         for name, to in (("Easier bin", bin - 1), ("Harder bin", bin + 1)):
             st.button(
@@ -69,8 +68,8 @@ def _follow(target: int) -> None:
 
 def _what_is_listed(recording: Recording) -> str:
     """Nothing needs saying where the list has all that the bar counts."""
-    targets, _ = recorded(recording.run, recording.task.name)
-    known = recording.known_targets()
+    targets = recording.records.targets
+    known = has_text(recording.records)
     if known[~targets.probe].any():
         return "" if known[~targets.probe].all() else "Only those whose text is on this machine are listed."
     lacking = "The sentences that it learnt from are not on this machine"
@@ -98,22 +97,16 @@ def _facts(visit: Any, labels: Sequence[str]) -> str:
 
 
 def _show_target(recording: Recording, row: int, compared: Sequence[Recording], with_sentence: bool) -> None:
-    targets, _ = recorded(recording.run, recording.task.name)
+    targets = recording.records.targets
     texts = sentences(recording.run)
     if row not in targets.index or targets.example[row] not in texts:
         return
-    target, lines = targets.loc[row], {}
-    for other in (other for other in compared if other.task == recording.task):
-        its_targets, its_visits = recorded(other.run, other.task.name)
-        same = its_targets.index[(its_targets[_PLACE] == target[_PLACE]).all(axis=1)]
-        visits = its_visits[its_visits.target.isin([row] if other is recording else same[:1])]
-        predicted = [other.task.labels[label] for label in visits.predicted]
-        lines[other.run.name] = visits.assign(run=other.run.name, predicted=predicted)
-    table = pd.concat(lines.values())[["run", "step", "g", "predicted", "weight"]]
+    target = targets.loc[row]
+    table = pd.concat(other.trajectory(target) for other in compared if other.task == recording.task)
     drawn = [other.run for other in compared if other.run.name in set(table.run)]
     with st.container(key=_FOLLOWED, border=True):
         if with_sentence:
             gold = recording.task.labels[target.gold]
             mark = Mark(target.start, target.end, palette.colour(gold), gold)
             st.html(marked(texts[target.example].text, [mark], aside="You are following this one."))
-        charts.show(figures.trajectories(table), table, "trajectory", charts.source(*drawn))
+        charts.show(trajectories(table), table, "trajectory", charts.source(*drawn))

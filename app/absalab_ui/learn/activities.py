@@ -5,6 +5,7 @@ from dataclasses import replace
 
 import streamlit as st
 
+from absalab.analysis.recording import WINDOW
 from absalab.data.example import Aspect, Example
 from absalab.data.words import Span
 from absalab.errors import AbsaError, unknown
@@ -15,7 +16,7 @@ from absalab.runs.store import DEFAULT_RUN, open_run
 from absalab.tasks.base import Target
 from absalab_ui.attention.questions import explain
 from absalab_ui.gradients import overview
-from absalab_ui.gradients.recording import WINDOW, Recording
+from absalab_ui.gradients.recording import records_of
 from absalab_ui.graphs.cards import show_card
 from absalab_ui.layers.sections import show_probe
 from absalab_ui.learn.lessons import Try
@@ -112,8 +113,8 @@ def _show_gradients(runs: list[Run], key: str) -> None:
         if not tasks:
             raise AbsaError(f"{run.name} has no record of its gradients.")
         with column:
-            recording = Recording.at(run, tasks[0], percent, bins=10, gamma=2.0)
-            overview.show_histogram(recording, f"{key}-{run.name}", None, every_tag=False)
+            recording = records_of(run, tasks[0].name).at(percent).by_polarity()
+            overview.show_histogram(recording, f"{key}-{run.name}", None)
 
 
 _WITHOUT_TEXT: dict[str, Callable[[list[Run], str], None]] = {

@@ -9,7 +9,7 @@ from absalab.data.stats import describe
 from absalab.errors import AbsaError, unknown
 from absalab.runs.store import open_run
 from absalab.views.layers import PROBE
-from absalab_ui.gradients.recording import Recording
+from absalab_ui.gradients.recording import records_of
 from absalab_ui.shared import caches
 from absalab_ui.shared.markup import literal
 
@@ -26,7 +26,7 @@ def _outside(data: str) -> str:
 def _share(run: str, label: str, of: str = "count") -> str:
     """At the end of training, a label's share of the targets, or of the gradient under a loss."""
     stored = open_run(run)
-    shares = gradients.shares(Recording.at(stored, stored.info.tasks[0], 100, 10, 2.0).cells, "label")
+    shares = gradients.shares(records_of(stored, stored.info.tasks[0].name).at().cells, "label")
     if of not in shares or label not in shares.index:
         raise unknown("share", f"{label} {of}", [f"{row} {part}" for row in shares.index for part in shares])
     return f"{shares[of][label]:.0%}"

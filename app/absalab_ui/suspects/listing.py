@@ -1,52 +1,35 @@
 """A run's most doubtful training labels, to read and to correct."""
 
-from collections.abc import Callable
-from functools import partial
 from typing import Any
 
 import pandas as pd
-import plotly.graph_objects as go
 import streamlit as st
 
 from absalab import classroom
-from absalab.analysis.suspects import by_last_loss, evidence, suspects
+from absalab.analysis.suspects import planted_found, suspects
 from absalab.data import corrections
 from absalab.data.corpora import CORRECTED, Corpus
 from absalab.data.example import Example
 from absalab.plots import palette
 from absalab.plots.markup import Mark, marked
+from absalab.plots.suspects import found_curves
 from absalab.runs.info import TaskInfo
 from absalab.runs.run import Run
 from absalab.tasks.nodes import NodeSentiment
-from absalab_ui.gradients.recording import corpora, recorded, sentences, training_sets
-from absalab_ui.shared import caches, charts, controls
+from absalab_ui.gradients.recording import corpora, records_of, sentences, training_sets
+from absalab_ui.shared import charts, controls
 from absalab_ui.shared.editor import correct_button, show_corrections
 from absalab_ui.shared.markup import literal
 
 _TOP = 100
-_RANKINGS: dict[str, Callable[[pd.DataFrame], pd.DataFrame]] = {
-    "suspicion": suspects,
-    "last epoch's loss": by_last_loss,
-    "last epoch's loss, rivals first": partial(by_last_loss, rivals_first=True),
-}
-
-
-def found_figure(found: pd.DataFrame) -> go.Figure:
-    figure = go.Figure()
-    colours = (palette.ACCENT, palette.MUTED, palette.MUTED)
-    for name, colour, dash in zip(found, colours, palette.DASHES, strict=False):
-        figure.add_scatter(name=name, x=found.index, y=found[name], line={"color": colour, "dash": dash})
-    return figure.update_layout(
-        xaxis_title="suspects read", yaxis_title="planted labels found", hovermode="x unified", height=260
-    )
 
 
 def show_planted_summary(run: Run, task: TaskInfo) -> None:
     """For a run with planted noise, where the truth is known."""
-    top = min(_TOP, len(_ranked(run, task, "suspicion")))
+    top = min(_TOP, len(suspects(_evidence(run, task))))
     if not top:
         return
-    ours, baseline, helped = _planted_found(run, task).loc[top]
+    ours, baseline, helped = planted_found(_evidence(run, task)).loc[top]
     st.markdown(
         f"This run had wrong labels planted. **{ours} of the top {top}** suspects are "
         f"planted ones. Ranking by the last epoch's loss finds {baseline}, or {helped} if it too puts "
@@ -55,15 +38,13 @@ def show_planted_summary(run: Run, task: TaskInfo) -> None:
 
 
 def show_planted_chart(run: Run, task: TaskInfo) -> None:
-    found = _planted_found(run, task)
+    found = planted_found(_evidence(run, task))
     if not found.empty:
-        charts.show(
-            found_figure(found), found.reset_index(names="suspects"), "planted-found", charts.source(run)
-        )
+        charts.show(*found_curves(found), "planted-found", charts.source(run))
 
 
 def show_suspects(run: Run, task: TaskInfo) -> None:
-    ranked = _ranked(run, task, "suspicion")
+    ranked = suspects(_evidence(run, task))
     if ranked.empty:
         st.info("This run has no suspect: in the later half of training, it fitted each recorded label.")
         return
@@ -110,18 +91,5 @@ def _show_suspect(
             correct_button(corpus, example, f"correct {suspect.Index}")
 
 
-def _planted_found(run: Run, task: TaskInfo) -> pd.DataFrame:
-    """For each ranking, the planted labels among its first 1, 2, 3… suspects."""
-    planted = pd.DataFrame(
-        {name: pd.Series(_ranked(run, task, name).planted.to_numpy()[: 2 * _TOP]) for name in _RANKINGS}
-    )
-    return planted.astype(float).fillna(0).cumsum().astype(int).set_axis(planted.index + 1)
-
-
-def _ranked(run: Run, task: TaskInfo, by: str) -> pd.DataFrame:
-    return _RANKINGS[by](_evidence(run, task.name, task.labels))
-
-
-@st.cache_resource(max_entries=4, hash_funcs=caches.BY_IDENTITY, show_spinner=False)
-def _evidence(run: Run, task: str, labels: list[str]) -> pd.DataFrame:
-    return evidence(*recorded(run, task), labels)
+def _evidence(run: Run, task: TaskInfo) -> pd.DataFrame:
+    return records_of(run, task.name).evidence

@@ -66,13 +66,19 @@ def _show_table(runs: Sequence[Run]) -> list[Run]:
 def _row(run: Run) -> dict[str, object]:
     return {
         "run": run.name,
-        "state": "starter" if run.is_starter and run.state == "finished" else run.state,
+        "state": _state(run),
         "recipe": run.info.recipe,
-        "loss": run.info.settings.get("loss"),
+        "loss": None if run.is_imported else run.info.settings.get("loss"),
         "test score": run.headline(),
         "trained on": ", ".join(run.info.data),
-        "steps taken": None if run.state == "running" else run.steps_taken(),
+        "steps taken": None if run.state == "running" or run.is_imported else run.steps_taken(),
     }
+
+
+def _state(run: Run) -> str:
+    if run.state == "finished" and run.is_imported:
+        return "imported"
+    return "starter" if run.state == "finished" and run.is_starter else run.state
 
 
 def _first_and_its_like(runs: Sequence[Run]) -> list[Run]:

@@ -6,13 +6,11 @@ import numpy as np
 import pandas as pd
 
 from absalab.analysis.gradients import trained_gradient
-from absalab.analysis.weighting import is_uniform
+from absalab.analysis.recording import TaskRecords, tasks_with_records
 from absalab.data.corpora import SAMPLE, Corpus, open_corpus
 from absalab.data.example import Example
 from absalab.data.mapping import Mapping as ColumnMapping
 from absalab.errors import AbsaError
-from absalab.runs import records
-from absalab.runs.info import TaskInfo
 from absalab.runs.run import Run
 
 OpenCorpus = Callable[[str, ColumnMapping], Corpus]  # a page passes one that caches
@@ -22,27 +20,12 @@ _COLUMNS = [
 ]  # fmt: skip
 
 
-def tasks_with_records(run: Run) -> list[TaskInfo]:
-    """At least one, or an error."""
-    recorded = records.recorded_tasks(run)
-    if not recorded:
-        reason = "it was imported, not trained here" if run.is_imported else f"it is {run.state}"
-        raise AbsaError(f"Run {run.name!r} has no recorded gradients: {reason}.")
-    return [task for task in run.info.tasks if task.name in recorded]
-
-
 def visit_table(run: Run) -> pd.DataFrame:
     """A row for each time that training saw a target, in the order of training."""
-    corpora = training_sets(corpora_of(run))
-    sentences = sentences_of(run, corpora)
-    tables = [_visits_of_task(run, task, sentences) for task in tasks_with_records(run)]
+    tasks = tasks_with_records(run)
+    sentences = sentences_of(run, training_sets(corpora_of(run)))
+    tables = [_visits_of_task(TaskRecords(run, task.name), sentences) for task in tasks]
     return pd.concat(tables).sort_values("step", kind="stable", ignore_index=True)
-
-
-def trained_gamma(run: Run, cells: pd.DataFrame) -> float:
-    """The exponent of the focal loss under which these histograms were recorded, or 0."""
-    settings = run.info.settings
-    return settings["gamma"] if settings["loss"] == "focal" and not is_uniform(cells) else 0.0
 
 
 def corpora_of(run: Run, open_corpus: OpenCorpus = open_corpus) -> list[Corpus]:
@@ -69,8 +52,8 @@ def sentences_of(run: Run, training: Iterable[Corpus]) -> dict[int, Example]:
     return {example.key: example for split in splits for example in split}
 
 
-def _visits_of_task(run: Run, task: TaskInfo, sentences: Mapping[int, Example]) -> pd.DataFrame:
-    targets = records.read_targets(run, task.name)
+def _visits_of_task(records: TaskRecords, sentences: Mapping[int, Example]) -> pd.DataFrame:
+    task, targets, visits = records.task, records.targets, records.visits
     targets = targets[~targets.probe]
     texts = [sentences[key].text if key in sentences else None for key in targets.example]
     spans = zip(texts, targets.start, targets.end, strict=True)
@@ -80,11 +63,9 @@ def _visits_of_task(run: Run, task: TaskInfo, sentences: Mapping[int, Example]) 
         label=np.take(task.labels, targets.gold),
         planted=targets.gold != targets.truth,
     )
-    visits = records.read_visits(run, task.name)
-    gamma = trained_gamma(run, records.read_histograms(run, task.name))
     visits = visits.assign(
         task=task.name,
-        gradient=trained_gradient(visits, gamma),
+        gradient=trained_gradient(visits, records.trained_gamma),
         predicted=np.take(task.labels, visits.predicted),
     )
     return visits.join(targets, on="target", how="inner")[_COLUMNS]

@@ -1,4 +1,4 @@
-"""Training labels that a model never came to believe, from its recorded gradient norms."""
+"""Training labels that are probably wrong, going by a run's recorded gradient norms."""
 
 import re
 from collections.abc import Sequence
@@ -46,6 +46,18 @@ def suspects(table: pd.DataFrame) -> pd.DataFrame:
 def by_last_loss(table: pd.DataFrame, rivals_first: bool = False) -> pd.DataFrame:
     """The baseline: g rises with the loss, so the last g ranks as the last epoch's loss does."""
     return _ranked(table[table.last_g > 0.5], ["rival"] * rivals_first + ["last_g"])
+
+
+def planted_found(table: pd.DataFrame, most: int = 200) -> pd.DataFrame:
+    """For each ranking, the planted labels among its first 1, 2, 3… suspects."""
+    rankings = {
+        "suspicion": suspects(table),
+        "last epoch's loss": by_last_loss(table),
+        "last epoch's loss, rivals first": by_last_loss(table, rivals_first=True),
+    }
+    columns = {name: ranked.planted.head(most).reset_index(drop=True) for name, ranked in rankings.items()}
+    planted = pd.DataFrame(columns).astype(float).fillna(0)
+    return planted.cumsum().astype(int).set_axis(planted.index + 1)
 
 
 def _ranked(doubted: pd.DataFrame, keys: list[str]) -> pd.DataFrame:

@@ -85,7 +85,7 @@ class GHMLoss(CrossEntropy):
         if reduction not in get_args(Reduction):
             raise ValueError(f"reduction must be 'mean', 'sum' or 'none', not {reduction!r}.")
         self.bins, self.momentum, self.normalise = bins, momentum, normalise
-        self.ignore_index, self.reduction = ignore_index, reduction
+        self.ignore_index, self.reduction, self.class_dim = ignore_index, reduction, class_dim
         self._class_axis = ClassAxis(class_dim)
         self.register_buffer("density", torch.zeros(bins))
 

@@ -11,7 +11,7 @@ FIFTH = "#56b4e9"
 SERIES = (ACCENT, RIVAL, MUTED, FIFTH)  # for runs and other things with no colour of their own
 DASHES = ("solid", "dash", "dot", "dashdot")
 PATTERNS = ("", "/", ".", "x")
-LOSSES = {"ce": MUTED, "focal": RIVAL, "ghm": ACCENT, "weighted": FIFTH}
+LOSSES = {"ce": MUTED, "focal": RIVAL, "ghm": ACCENT}
 
 _POLARITIES = {"pos": (POSITIVE, "+", "+"), "neu": (NEUTRAL, "○", "."), "neg": (NEGATIVE, "−", "-")}
 _OTHERS = {"very positive": "#1b5e93", "very negative": "#a03c00", "rare": POSITIVE}
@@ -21,6 +21,10 @@ def colour(label: str | None) -> str:
     """For a polarity, or a tag such as B-POS."""
     plain = ACCENT if label in (None, "B", "I", "E", "S", "aspect") else MUTED
     return _OTHERS.get(label or "") or _look(label, (plain, "", ""))[0]
+
+
+def loss_colour(loss: str) -> str:
+    return LOSSES.get(loss, FIFTH)
 
 
 def sign(label: str | None) -> str:

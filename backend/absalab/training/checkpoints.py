@@ -33,7 +33,8 @@ class History:
 
 def save_checkpoint(path: Path, loop: Loop, history: History) -> None:
     assert history.best
-    groups = loop.state() | {"best": {name: torch.tensor(own) for name, own in history.best.weights.items()}}
+    best = {name: torch.tensor(array) for name, array in history.best.weights.items()}
+    groups = loop.state() | {"best": best}
     tensors = {
         f"{group}{_SEPARATOR}{name}": tensor.detach().cpu().contiguous()
         for group, own in groups.items()

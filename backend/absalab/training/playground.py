@@ -18,9 +18,11 @@ _WIDTH, _SPREAD, _FRESH_POINTS = 24, 0.22, 1000
 
 class Frame(NamedTuple):
     step: int
-    plane: np.ndarray  # [YS, XS], the probability of the rare class
+    plane: np.ndarray  # [ys, xs], the probability of the rare class
     points: pd.DataFrame  # x, y, label, truth, g, weight
     recall: np.ndarray  # of the common and the rare class, on fresh points with true labels
+    xs: np.ndarray = XS
+    ys: np.ndarray = YS
 
 
 def play(rare_share: float, settings: Training, seed: int = 0) -> list[Frame]:

@@ -28,13 +28,14 @@ def check(model: Model[Any], examples: Sequence[Example]) -> Check:
     scores, losses, only_label = [], [], None
     for task in scored_tasks(model, examples):
         labelled = [index for index, example in enumerate(examples) if task.teaches(example)]
-        own, own_answers = [examples[i] for i in labelled], [answers[i][task.name] for i in labelled]
-        scores.append(task.score(own, own_answers)[str(task.headline)])
-        gold = Labels(task, own).truth
-        probabilities = np.concatenate([one.probabilities for one in own_answers])[gold >= 0]
+        scored = [examples[index] for index in labelled]
+        given = [answers[index][task.name] for index in labelled]
+        scores.append(task.score(scored, given)[str(task.headline)])
+        gold = Labels(task, scored).truth
+        probabilities = np.concatenate([answered.probabilities for answered in given])[gold >= 0]
         gold = gold[gold >= 0]
         losses.append(-np.log(probabilities[np.arange(len(gold)), gold].clip(1e-12)).mean())
-        said = np.unique(np.concatenate([one.labels for one in own_answers]))
+        said = np.unique(np.concatenate([answered.labels for answered in given]))
         if len(said) == 1 < len(np.unique(gold)):
             only_label = task.labels[said[0]]
     return Check(float(np.mean(scores)), float(np.mean(losses)), only_label)
@@ -50,7 +51,7 @@ class Probe:
     def record(self, step: int) -> None:
         answers: list[Answers] = answer(self._loop.model, self._examples)
         for name, labels in self._labels.items() if answers else ():
-            probabilities = np.concatenate([one[name].probabilities for one in answers])
+            probabilities = np.concatenate([by_task[name].probabilities for by_task in answers])
             logits = torch.as_tensor(probabilities, device=self._loop.model.device).log()
             rows = len(self._loop.labels[name].truth) + np.arange(len(logits))
             gold = torch.as_tensor(labels.truth, device=logits.device)

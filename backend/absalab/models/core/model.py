@@ -92,7 +92,7 @@ class Model(nn.Module, ABC, Generic[Prepared]):
         return None
 
     def objective(self, losses: Mapping[str, Loss]) -> list[LossPart]:
-        """The terms to add up, given the user's choice of loss for each task."""
+        """The parts to add up, given the user's choice of loss for each task."""
         return [chosen_loss(name, loss) for name, loss in losses.items()]
 
     def views(self, example: Example, focus: Target) -> list[View]:

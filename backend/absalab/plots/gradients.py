@@ -1,4 +1,4 @@
-"""The Gradients page's figures."""
+"""Figures of gradient norms, from tables. `gradient_runs.py` makes those tables of a run."""
 
 from collections.abc import Mapping, Sequence
 
@@ -7,10 +7,10 @@ import pandas as pd
 import plotly.graph_objects as go
 
 from absalab.analysis.gradients import LOSSES
+from absalab.analysis.loss_names import loss_title
 from absalab.plots import palette
 from absalab.plots.markup import for_chart
 
-LOSS_NAMES = {"ce": "CE", "weighted": "weighted CE", "focal": "focal", "ghm": "GHM"}
 WHAT_IF = "what if"  # begins the name of whatever a run was not trained with
 _POSITION_PATTERNS = {"B": "/", "I": "-", "E": "\\", "S": ""}
 _FLOOR = 0.4  # where the log axis starts, so that a count of 1 has a height
@@ -63,7 +63,7 @@ def histogram(
     curves = [
         {
             "type": "scatter",
-            "name": name,
+            "name": for_chart(name),
             "x": centres,
             "y": curve.reindex(range(bins)).to_numpy(),
             "yaxis": "y2",
@@ -90,7 +90,7 @@ def histogram(
 
 
 def _curve_style(name: str) -> dict[str, object]:
-    colour = palette.ACCENT if "GHM" in name else palette.RIVAL
+    colour = palette.ACCENT if "GHM" in name.replace(",", "").split() else palette.RIVAL
     return {"color": colour, "dash": "dot" if name.startswith(WHAT_IF) else "solid", "width": 3}
 
 
@@ -104,13 +104,13 @@ def shares(table: pd.DataFrame, names: Sequence[str], title: str, trained_with: 
     A click gives the row's index.
     """
     looks: dict[str, tuple[str, Mapping[str, object]]] = {
-        "trained": ("as trained", {"color": palette.LOSSES[trained_with]})
+        "trained": ("as trained", {"color": palette.loss_colour(trained_with)})
     }
     for loss, shape in zip(LOSSES, palette.PATTERNS[1:], strict=True):
         if loss in table:
             pattern = {"shape": shape, "fgcolor": palette.LOSSES[loss], "fillmode": "overlay"}
             pale = {"color": palette.translucent(palette.LOSSES[loss], 0.3), "pattern": pattern}
-            looks[loss] = (f"{WHAT_IF}: {LOSS_NAMES[loss]}", pale)
+            looks[loss] = (f"{WHAT_IF}: {loss_title(loss)}", pale)
     figure = go.Figure()
     for column, (name, marker) in looks.items():
         figure.add_bar(

@@ -4,9 +4,9 @@ import pandas as pd
 import plotly.graph_objects as go
 
 from absalab.analysis.gradient_summary import BINS, KINDS
+from absalab.analysis.loss_names import loss_title
 from absalab.plots import palette
-from absalab_ui.gradients.figures import LOSS_NAMES
-from absalab_ui.shared import charts
+from absalab.plots.frame import outline
 
 _LOOKS = {"supported": (palette.ACCENT, "▲ "), "contradicted": (palette.RIVAL, "▼ ")}
 _KIND_COLOURS = dict(zip(KINDS, (palette.MUTED, palette.ACCENT, palette.RIVAL), strict=True))
@@ -34,7 +34,7 @@ def gain_grid(gains: pd.DataFrame, is_chosen: pd.Series) -> go.Figure:
         width=0.92,
         marker={
             "color": [palette.translucent(colour, 0.45 if sign else 0.15) for colour, sign in looks],
-            "line": charts.outline(is_chosen),
+            "line": outline(is_chosen),
         },
         customdata=gains[["condition", "loss"]],
         hoverinfo="none",
@@ -48,7 +48,7 @@ def gain_grid(gains: pd.DataFrame, is_chosen: pd.Series) -> go.Figure:
         xaxis={
             "side": "top",
             "tickvals": list(range(len(losses))),
-            "ticktext": [LOSS_NAMES[loss] for loss in losses],
+            "ticktext": [loss_title(loss) for loss in losses],
             "showgrid": False,
             "zeroline": False,
         },
