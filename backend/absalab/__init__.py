@@ -8,10 +8,24 @@ import_module("absalab.runs")
 
 from absalab.api.browsing import read, runs  # noqa: E402
 from absalab.api.loaded import LoadedRun, load  # noqa: E402
+from absalab.api.studies import StudyResult, claims, study  # noqa: E402
 from absalab.api.training import delete, train  # noqa: E402
 from absalab.errors import AbsaError  # noqa: E402
 
-__all__ = ["AbsaError", "GHMLoss", "LoadedRun", "delete", "load", "read", "record", "runs", "train"]
+__all__ = [
+    "AbsaError",
+    "GHMLoss",
+    "LoadedRun",
+    "StudyResult",
+    "claims",
+    "delete",
+    "load",
+    "read",
+    "record",
+    "runs",
+    "study",
+    "train",
+]
 _NEED_TORCH = {"GHMLoss": "absalab.nn.losses", "record": "absalab.training.own_loop"}
 
 

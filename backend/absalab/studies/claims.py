@@ -15,6 +15,10 @@ from absalab.studies.trials import SHIPPED, Trial, read_trials, users_folder
 USERS_RUNS, SHIPPED_RESULTS = "your runs", "shipped results"
 Sources = Mapping[str, Sequence[Trial]]
 _FIGURES = ("ours", "low", "high", "detectable")
+_COLUMNS = (
+    "claim", "contrast", "paper", *_FIGURES, "verdict", "settled", "seeds",
+    "by_seed", "data", "preset", "encoder",
+)  # fmt: skip
 
 
 @dataclass(frozen=True)
@@ -51,6 +55,13 @@ class ClaimReport:
     def encoders(self) -> list[str]:
         trials = [trial for judgement in self.judgements for trial in judgement.trials]
         return sorted({trial.settings["encoder"] for trial in trials})
+
+    def in_words(self) -> str:
+        """The claim and its verdict, and under them a line for each contrast that decides it."""
+        if self.verdict == "not run":
+            return f"{self.says} No verdict: it needs {FEWEST_SEEDS} seeds."
+        findings = [f"  {judgement.finding()}" for judgement in self.deciding]
+        return "\n".join([f"{self.says} {self.verdict.capitalize()}.", *findings])
 
     def summary(self) -> dict[str, Any]:
         """As `absalab claims --json` prints it."""
@@ -168,7 +179,7 @@ def _row(found: ClaimReport, judgement: Judgement) -> dict[str, Any]:
 
 
 def _as_table(rows: Sequence[Mapping[str, Any]]) -> pd.DataFrame:
-    return pd.DataFrame(rows).astype(dict.fromkeys(["paper", *_FIGURES], float))
+    return pd.DataFrame(rows, columns=_COLUMNS).astype(dict.fromkeys(["paper", *_FIGURES], float))
 
 
 def _contrast(judgement: Judgement) -> dict[str, Any]:

@@ -8,7 +8,10 @@ from tempfile import TemporaryDirectory
 from threading import Lock
 from typing import Any
 
+from torch import nn
+
 from absalab.analysis.gradient_summary import gradient_summary
+from absalab.analysis.loss_names import loss_title
 from absalab.data.corpora import Corpus
 from absalab.data.jsonl import to_line
 from absalab.errors import AbsaError
@@ -38,10 +41,11 @@ class PendingTrial:
     contents: Mapping[str, str]  # a hash of each, taken before any is dealt into folds
     needed_measures: frozenset[str] = frozenset()
     device: str | None = None
+    loss: nn.Module | None = None  # the module that the `loss` setting stands for, if it names none
 
     @property
     def request(self) -> Request:
-        return replace(request_of(self.setup), seed=self.seed, device=self.device)
+        return replace(request_of(self.setup, self.loss), seed=self.seed, device=self.device)
 
     def parts(self) -> list["PendingTrial"]:
         """One for each run to train: itself, or under cross-validation one for each fold."""
@@ -55,14 +59,15 @@ class PendingTrial:
         plan = make_plan(self.request, [self.corpora[name] for name in self.setup.data])
         tested = self.corpora[self.setup.test].examples("test")
         require_labels(plan.model, tested, f"The test split of {self.setup.test}")
-        if self.setup.test not in self.setup.data and any(e.overlap_key in plan.seen for e in tested):
+        is_transfer = self.setup.test not in self.setup.data
+        if is_transfer and any(example.overlap_key in plan.seen for example in tested):
             raise AbsaError(f"{self.setup.data[0]} holds test sentences of {self.setup.test}.")
         # A trial needs no probe sentences, and scores the test set itself.
         return replace(plan, probe=[], splits=replace(plan.splits, tests={}))
 
 
-def request_of(setup: Setup) -> Request:
-    return Request(setup.recipe, setup.data, preset=setup.preset, settings=setup.settings)
+def request_of(setup: Setup, loss: nn.Module | None = None) -> Request:
+    return Request(setup.recipe, setup.data, preset=setup.preset, settings=setup.settings, loss=loss)
 
 
 def carry_out(pending: PendingTrial) -> Trial:
@@ -77,7 +82,8 @@ def carry_out(pending: PendingTrial) -> Trial:
 def measure(run: Run, pending: PendingTrial) -> Trial:
     info, setup = run.info, pending.setup
     if not run.can_answer:
-        raise AbsaError(f"`{info.command}` left no weights. {' '.join(info.warnings)}")
+        made_by = f"`{info.command}`" if info.command else f"The loss {loss_title(info.settings['loss'])}"
+        raise AbsaError(f"{made_by} left no weights. {' '.join(info.warnings)}")
     predictor = Predictor(run, pending.device)
     trained_on = pending.corpora[setup.data[0]]
     tested = [name for name in sorted({setup.data[0], setup.test}) if "test" in pending.corpora[name].splits]
@@ -87,9 +93,8 @@ def measure(run: Run, pending: PendingTrial) -> Trial:
     preset = find_recipe(info.recipe).configure(info.preset).model_dump()
     epochs = run.table("epochs").set_index("step")
     return Trial(
-        **info.model_dump(
-            include={"command", "recipe", "preset", "seed", "settings", "hardware", "versions"}
-        ),
+        **info.model_dump(include={"command", "recipe", "preset", "seed", "hardware", "versions"}),
+        settings=info.settings if pending.loss is None else info.settings | {"loss": setup.settings["loss"]},
         data=setup.data,
         changed=[key for key, value in setup.settings.items() if value != preset[key]],
         contents=dict(pending.contents),

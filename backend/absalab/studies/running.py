@@ -6,11 +6,16 @@ from dataclasses import replace
 from functools import cache, partial
 from typing import Any
 
+from torch import nn
+
+from absalab.analysis.loss_names import loss_title
 from absalab.data.corpora import Corpus, open_corpus
 from absalab.errors import AbsaError, unknown
 from absalab.models.core.registry import find_recipe
 from absalab.models.core.settings import Training
 from absalab.nn.devices import choose_device, describe
+from absalab.nn.loss_registry import ignored_settings, source_hashes
+from absalab.studies.arms import LossModules
 from absalab.studies.declaration import Setup
 from absalab.studies.measuring import PendingTrial, carry_out, hash_contents, request_of
 from absalab.studies.scopes import Wanted
@@ -22,10 +27,13 @@ from absalab.workers import open_workers
 _COSTLESS = Training.model_fields.keys() - {"steps", "epochs", "batch", "precision", "capture", "data_share"}
 
 
-def outstanding(wanted: Iterable[Wanted], device: str | None = None) -> list[PendingTrial]:
+def outstanding(
+    wanted: Iterable[Wanted], device: str | None = None, modules: LossModules | None = None
+) -> list[PendingTrial]:
     """Leaves out what any study has trained before, on the same sentences and with the same settings."""
     stored = read_trials(users_folder())
     pending: dict[str, PendingTrial] = {}
+    loss_sources = cache(source_hashes)
 
     @cache
     def opened(name: str) -> tuple[Corpus, str]:
@@ -36,7 +44,9 @@ def outstanding(wanted: Iterable[Wanted], device: str | None = None) -> list[Pen
         names = (*setup.data, setup.test)
         corpora = {name: opened(name)[0] for name in names}
         contents = {name: opened(name)[1] for name in names}
-        settings = full_settings(setup)
+        loss = (modules or {}).get(str(setup.settings.get("loss")))
+        settings = full_settings(setup, loss)
+        contents |= loss_sources(settings["loss"])
         done = {
             trial.seed
             for trial in stored
@@ -47,18 +57,35 @@ def outstanding(wanted: Iterable[Wanted], device: str | None = None) -> list[Pen
         }
         for seed in sorted(set(range(seeds)) - done):
             identity = repr((setup._replace(settings=settings), seed))
-            trial = pending.get(identity) or PendingTrial(setup, seed, corpora, contents, device=device)
+            trial = pending.get(identity) or PendingTrial(
+                setup, seed, corpora, contents, device=device, loss=loss
+            )
             pending[identity] = replace(trial, needed_measures=trial.needed_measures | measures)
     return list(pending.values())
 
 
-def full_settings(setup: Setup) -> dict[str, Any]:
+def full_settings(setup: Setup, loss: nn.Module | None = None) -> dict[str, Any]:
     """The preset's too, as a trial stores them."""
-    settings = configure(request_of(setup))[1].model_dump()
+    settings = configure(request_of(setup, loss))[1].model_dump()
+    if loss is not None:
+        settings["loss"] = setup.settings["loss"]  # two modules may be of one class
     for key, value in setup.settings.items():
         if value != settings[key]:
             raise AbsaError(f"Write the setting {key} as {settings[key]!r}, not as {value!r}.")
     return settings
+
+
+def setting_warnings(wanted: Iterable[Wanted]) -> list[str]:
+    """For each setting that the study gives, and that the loss of none of its arms reads."""
+    given, read = set[str](), set[str]()
+    for setup, _, _ in wanted:
+        loss = setup.settings.get("loss") or full_settings(setup)["loss"]
+        given |= setup.settings.keys()
+        read |= setup.settings.keys() - ignored_settings(str(loss))
+    return [
+        f"The setting {name} has no effect with the loss that it is given with."
+        for name in sorted(given - read)
+    ]
 
 
 def forecast(pending: Sequence[PendingTrial]) -> str:
@@ -90,12 +117,27 @@ def train(
 
     A single job runs in this process, where a debugger reaches it.
     """
-    if jobs == 1 and not scheduler:
+    if not pending or (jobs == 1 and not scheduler):
         return _store(((trial, partial(carry_out, trial)) for trial in pending), len(pending), tell)
     with open_workers(jobs, scheduler) as workers:
         futures = {workers.submit(carry_out, trial): trial for trial in pending}
         ended = ((futures[future], future.result) for future in as_completed(futures))
         return _store(ended, len(pending), tell)
+
+
+def train_under_modules(pending: Sequence[PendingTrial], tell: Callable[[str], None]) -> list[Trial]:
+    """The trials whose loss is a module. They are never stored, as nothing shows a change to its code.
+
+    They run in this process, which may be the only one that knows the module's class. A fault stops them all.
+    """
+    under_modules = [asked for asked in pending if asked.loss is not None]
+    trials = []
+    for number, asked in enumerate(under_modules, start=1):
+        trial = carry_out(asked)
+        trials.append(trial)
+        arm = loss_title(trial.settings["loss"])
+        tell(f"{number} of {len(under_modules)} {trial.state}: {arm} on {trial.data[0]}, seed {trial.seed}")
+    return trials
 
 
 def require_no_failure(failures: Sequence[AbsaError], pending: Sequence[PendingTrial]) -> None:

@@ -5,6 +5,8 @@ from dataclasses import dataclass
 from pathlib import Path
 from typing import NamedTuple
 
+import pandas as pd
+
 from absalab.errors import unknown
 from absalab.studies import claims
 from absalab.studies.claims import ClaimReport
@@ -51,6 +53,16 @@ class Scope:
 
     def findings(self, trials: Sequence[Trial]) -> list[Findings]:
         return [Findings(self.study, data, self.preset, trials) for data in self.data]
+
+    def scores(self, trials: Sequence[Trial]) -> pd.DataFrame:
+        """A row for each data set, and each of the scope's cells that has been run."""
+        tables = []
+        for findings in self.findings(trials):
+            table = findings.table()
+            names = [cell.name for cell in self.cells(findings.data)]
+            table.insert(0, "data", findings.data)
+            tables.append(table[table.arm.isin(names)] if len(table) else table)
+        return pd.concat(tables, ignore_index=True)
 
     def reports(self, trials: Sequence[Trial]) -> list[ClaimReport]:
         sources = {claims.USERS_RUNS: trials}
