@@ -10,7 +10,7 @@ from sklearn.metrics import average_precision_score
 
 from absalab.analysis import explanations
 from absalab.analysis.explanations import HIT, NEAREST, NEAREST_CONTENT, PRECISION, RANDOM, Explained, drop
-from absalab.data.example import Aspect
+from absalab.data.example import Aspect, Opinion
 from absalab.views.base import WordWeights
 from absalab.views.graphs import DependencyGraph
 from tiny import marked
@@ -18,7 +18,7 @@ from tiny import marked
 
 def case_of(markup, *opinions):
     example = marked(markup)
-    spans = tuple(example.words[example.forms.index(word)] for word in opinions)
+    spans = tuple(Opinion(words=example.words[example.forms.index(word)]) for word in opinions)
     found = explanations.cases([replace(example, aspects=(replace(example.aspects[0], opinions=spans),))])
     return found[0] if found else None
 

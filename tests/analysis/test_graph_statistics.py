@@ -13,6 +13,7 @@ from absalab.analysis import graph_pointing as pointing
 from absalab.analysis import graph_statistics as statistics
 from absalab.analysis.graphml import to_graphml
 from absalab.analysis.graphs import count_edges, dependency_edges, edited, hops, strongest
+from absalab.data.example import Opinion
 from absalab.views.base import WordWeights
 from absalab.views.graphs import DependencyGraph, EdgeEdit, Graphs, LatentGraph
 
@@ -31,7 +32,8 @@ def case(markup="[Soup] was very cold", latent=LATENT):
         WordWeights("", words, np.array([0.1, 0, 0.2, 0.7])),
         np.ones(3) / 3,
     )
-    return statistics.AspectGraphs(example, replace(example.aspects[0], opinions=(example.words[3],)), graphs)
+    aspect = replace(example.aspects[0], opinions=(Opinion(words=example.words[3]),))
+    return statistics.AspectGraphs(example, aspect, graphs)
 
 
 def test_dependency_edges_are_undirected_with_loops_and_stay_inside_the_words():

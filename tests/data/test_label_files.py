@@ -142,7 +142,10 @@ def test_opinions_linked_to_aspects(tool, backwards, opinions, links):
         ]
         content = [task(regions + relations)]
     [example], receipt = read(content)
-    assert (terms(example), [aspect.opinions for aspect in example.aspects]) == (BOTH, [(WARM,), (RUDE,)])
+    assert (terms(example), [aspect.opinion_words for aspect in example.aspects]) == (
+        BOTH,
+        [(WARM,), (RUDE,)],
+    )
     assert (example.extra, receipt.repaired) == ({}, [])
 
 

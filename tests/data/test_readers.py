@@ -97,7 +97,7 @@ def test_a_tagged_term_that_the_text_lacks_falls_back_on_the_tokens():
 def test_triplets_of_one_aspect_are_joined_and_never_evaluated():
     good = "Hot but thin soup####[([3], [0], 'NEG'), ([3], [2], 'NEG')]"
     examples, receipt = read(f"{good}\nx####[print(1)]\nx####[([5], [0], 'POS')]\n{good}")
-    assert [aspect.opinions for aspect in examples[1].aspects] == [(Span(0, 3), Span(8, 12))]
+    assert [aspect.opinion_words for aspect in examples[1].aspects] == [(Span(0, 3), Span(8, 12))]
     assert faults(receipt) == [2, 3]
 
 
@@ -148,7 +148,12 @@ def test_semeval_2016_null_targets_are_categories_and_opposed_opinions_a_conflic
     [example], receipt = read(f"<Reviews><sentence><text>{FAN}</text>{opinions}</sentence></Reviews>")
     assert spans(example) == [(4, 7, "conflict")]
     assert [category.name for category in example.categories] == ["fan#noise", "fan#price", "cafe#general"]
-    assert "two labels" in receipt.repaired[0].reason
+    assert [(opinion.aspect, opinion.category, opinion.polarity) for opinion in example.opinions] == [
+        ((4, 7), "fan#noise", "negative"),
+        ((4, 7), "fan#price", "positive"),
+        (None, "cafe#general", "neutral"),
+    ]
+    assert not receipt.repaired
 
 
 def test_a_file_of_categories_does_not_claim_to_mark_terms():

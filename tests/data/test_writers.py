@@ -8,7 +8,7 @@ from hypothesis import strategies as st
 from openpyxl import load_workbook
 
 from absalab.data.brackets import parse_brackets
-from absalab.data.example import CONFLICT, POLARITIES, Aspect, Category, Example
+from absalab.data.example import CONFLICT, POLARITIES, Aspect, Category, Example, Opinion
 from absalab.data.jsonl import to_record
 from absalab.data.readers import read_bytes
 from absalab.data.words import Span
@@ -77,7 +77,7 @@ def test_placeholders_read_back_terms_and_polarities(examples):
 
 def test_json_lines_holds_everything():
     shares = {"negative": 0.75, "positive": 0.25}
-    aspect = Aspect(0, 7, "negative", opinions=(Span(8, 15),), probabilities=shares)
+    aspect = Aspect(0, 7, "negative", opinions=(Opinion(words=Span(8, 15)),), probabilities=shares)
     tree = parse_brackets("(1 (2 fan-lid) (1 rattles))")
     full = replace(tree, id="7", aspects=(aspect,), heads=(1, 1), soft_sentiment=shares, extra={"n": [1]})
     [again], losses = round_trip([full], "jsonl")
@@ -122,7 +122,7 @@ def test_a_column_of_the_users_that_has_one_of_our_names_is_kept():
     ids=["xml", "xlsx", "raw", "csv"],
 )
 def test_what_a_format_cannot_hold_is_reported(format, text, loss):
-    one = Example.from_text(text, aspects=(Aspect(0, 3, "neutral", opinions=(Span(0, 3),)),))
+    one = Example.from_text(text, aspects=(Aspect(0, 3, "neutral", opinions=(Opinion(words=Span(0, 3)),)),))
     assert any(loss in line for line in write_bytes([one], format)[1])
 
 

@@ -6,7 +6,7 @@ import pytest
 
 import absalab
 from absalab.analysis.explanations import BASELINES, DELETED, cases
-from absalab.data.example import POLARITIES, Aspect, Example
+from absalab.data.example import POLARITIES, Aspect, Example, Opinion
 from absalab.errors import AbsaError
 from absalab.inference.explanations import explain
 from absalab.inference.judging import judge
@@ -45,7 +45,7 @@ def test_a_run_that_only_finds_terms_is_refused(encoder):
 
 def test_deleting_gives_the_answer_on_the_shorter_text(encoder):
     predictor = barely_trained("atae-lstm", encoder)
-    waiter = replace(TEXT.aspects[1], opinions=(TEXT.words[-1],))
+    waiter = replace(TEXT.aspects[1], opinions=(Opinion(words=TEXT.words[-1]),))
     (explained,) = explain(predictor, cases([replace(TEXT, aspects=(waiter,))]))
     assert list(explained.rankings) == ["Attention", "Integrated gradients", "Occlusion", *BASELINES]
     for method, order in explained.rankings.items():
@@ -59,6 +59,8 @@ def test_deleting_gives_the_answer_on_the_shorter_text(encoder):
 def test_occlusion_finds_a_plain_opinion_word(tagger):
     example = marked("We went on Sunday and the [waiter] there was rude to everyone.")
     rude = example.forms.index("rude")
-    example = replace(example, aspects=(replace(example.aspects[0], opinions=(example.words[rude],)),))
+    example = replace(
+        example, aspects=(replace(example.aspects[0], opinions=(Opinion(words=example.words[rude]),)),)
+    )
     (explained,) = explain(tagger, cases([example]))
     assert explained.rankings["Occlusion"][0] == rude

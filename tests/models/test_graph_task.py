@@ -13,7 +13,7 @@ from torch import nn
 import tiny
 from absalab.analysis import graph_pointing
 from absalab.analysis.graph_statistics import AspectGraphs
-from absalab.data.example import POLARITIES
+from absalab.data.example import POLARITIES, Opinion
 from absalab.models.core.registry import find_recipe
 from absalab.nn.graphs import AttentionGraph, KumaGraph
 from absalab.training.loop import Loop
@@ -40,7 +40,11 @@ def two_opinions(count, seed):
         ]
         example = tiny.marked(" ".join([*clauses, *draw.choices(FILLERS, k=draw.randint(0, 2))]))
         aspects = [
-            replace(aspect, polarity=polarity, opinions=(example.words[example.forms.index(opinion)],))
+            replace(
+                aspect,
+                polarity=polarity,
+                opinions=(Opinion(words=example.words[example.forms.index(opinion)]),),
+            )
             for aspect, polarity, opinion in zip(example.aspects, polarities, opinions, strict=True)
         ]
         examples.append(replace(example, aspects=tuple(aspects), heads=tuple(range(len(example.words)))))

@@ -6,7 +6,7 @@ import torch
 from scipy.special import softmax
 
 import tiny
-from absalab.data.example import Aspect, Example
+from absalab.data.example import Aspect, Example, Opinion
 from absalab.data.words import Span
 from absalab.models.core.answers import answer
 from absalab.models.core.model import Gold, Scores
@@ -86,7 +86,7 @@ def test_the_opinion_loss_skips_aspects_with_no_opinion_in_reach():
 
 def test_teaching_draws_the_edge_to_the_marked_word(encoder):
     for word in (0, 8):
-        aspect = replace(NEGATED.aspects[0], opinions=(NEGATED.words[word],))
+        aspect = replace(NEGATED.aspects[0], opinions=(Opinion(words=NEGATED.words[word]),))
         model, settings = built(encoder, teaching=1.0, steps=25, lr=0.02)
         list(Loop(model, [replace(NEGATED, aspects=(aspect,))], settings, 0).steps())
         assert model.eval().graphs([NEGATED], [AS_TRAINED])[0].attention.weights[word] > 0.8
@@ -94,11 +94,14 @@ def test_teaching_draws_the_edge_to_the_marked_word(encoder):
 
 def test_opinions_are_lent_across_spacing_and_only_to_the_same_aspect():
     lender = Example.from_text("The soup ( ok ) was n't good , the tea too .")
-    lender = replace(lender, aspects=(Aspect(4, 8, opinions=(Span(20, 28),)),))
+    lender = replace(lender, aspects=(Aspect(4, 8, opinions=(Opinion(words=Span(20, 28)),)),))
     same, other = lend_opinions(
         [tiny.marked("The [soup] (ok) wasn't good, the [tea] too."), tiny.marked("The [soup] wasn't good.")],
         [lender],
     )
-    assert [[same.term(span) for span in aspect.opinions] for aspect in same.aspects] == [["n't good"], []]
+    assert [[same.term(span) for span in aspect.opinion_words] for aspect in same.aspects] == [
+        ["n't good"],
+        [],
+    ]
     assert np.argwhere(OpinionWords().soft(same)).tolist() == [[0, 6], [0, 7]]
     assert OpinionWords().soft(other) is None

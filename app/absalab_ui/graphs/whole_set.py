@@ -214,7 +214,7 @@ def _sentences(behind: _MarkedCases, measures: GraphMeasures, made_on: object) -
     st.markdown(literal(f"{behind.said}. Aspects: {len(aspects):,}."))
     for number, (example, aspect) in enumerate(controls.one_page_of(aspects, "graph_page", 4, on=made_on)):
         with st.container(border=True, gap="xsmall"):
-            opinions = [Mark(*span, palette.MUTED) for span in aspect.opinions]
+            opinions = [Mark(*span, palette.MUTED) for span in aspect.opinion_words]
             st.html(marked(example.text, [aspect_mark(aspect), *opinions]))
             st.button("Draw", key=f"draw {number}", on_click=_open, args=[example, aspect])
 

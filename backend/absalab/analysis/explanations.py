@@ -38,11 +38,11 @@ def cases(examples: Sequence[Example]) -> list[Case]:
     """In a fixed shuffle, so that the first few are a fair sample."""
     found = []
     for example in examples:
-        for aspect in (one for one in example.aspects if one.opinions and one.polarity in POLARITIES):
+        for aspect in (one for one in example.aspects if one.opinion_words and one.polarity in POLARITIES):
             words = example.words_in(aspect.span)
             around = [n for n in context(example, words) if n not in words]
             candidates = tuple(n for n in around if any(map(str.isalnum, example.forms[n])))
-            opinions = frozenset(word for span in aspect.opinions for word in example.words_in(span))
+            opinions = frozenset(word for span in aspect.opinion_words for word in example.words_in(span))
             if gold := opinions.intersection(candidates):
                 alone = replace(example, aspects=(aspect,), categories=())
                 found.append(Case(alone, words, candidates, gold))

@@ -129,7 +129,9 @@ def in_tenths(values: pd.Series) -> pd.Series:
 def _paths(case: AspectGraphs, random: np.random.Generator) -> Iterator[dict[str, Any]]:
     example, aspect, graphs = case
     tree, shown = graphs.dependency.weights, graphs.dependency.words
-    opinions = [[w - shown.start for w in example.words_in(span) if w in shown] for span in aspect.opinions]
+    opinions = [
+        [w - shown.start for w in example.words_in(span) if w in shown] for span in aspect.opinion_words
+    ]
     opinions = [words for words in opinions if words and set(words).isdisjoint(graphs.aspect)]
     if not opinions:
         return

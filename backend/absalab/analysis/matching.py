@@ -29,5 +29,11 @@ def _moved(prediction: Example | None, gold: Example) -> Example | None:
             start, end = same_letters.get((first, stop), (ours[first], ours[stop - 1] + 1))
             aspects.append(replace(aspect, start=start, end=end, opinions=()))
     return replace(
-        prediction, text=gold.text, words=gold.words, aspects=tuple(aspects), heads=None, tree=None
+        prediction,
+        text=gold.text,
+        words=gold.words,
+        aspects=tuple(aspects),
+        heads=None,
+        tree=None,
+        opinions_without_term=(),
     )

@@ -2,14 +2,15 @@
 
 import json
 import sqlite3
+from collections import defaultdict
 from collections.abc import Iterable, Iterator, Mapping
 from contextlib import closing, contextmanager
-from dataclasses import asdict, dataclass, replace
+from dataclasses import asdict, astuple, dataclass, replace
 from pathlib import Path
 from typing import Any
 
 from absalab import classroom
-from absalab.data.example import Aspect, Category, Example
+from absalab.data.example import Aspect, Category, Example, Opinion
 from absalab.data.words import Span
 from absalab.errors import AbsaError, first_line
 
@@ -39,14 +40,35 @@ class Correction:
     labels: Mapping[str, Any]
 
     def apply(self, example: Example) -> Example:
-        aspects = [{**a, "opinions": tuple(Span(*s) for s in a["opinions"])} for a in self.labels["aspects"]]
+        opinions = self._opinions(example)
+        by_term: defaultdict[Span | None, list[Opinion]] = defaultdict(list)
+        for opinion in opinions:
+            by_term[opinion.aspect].append(opinion)
+        aspects = [
+            Aspect(**aspect | {"opinions": tuple(by_term[Span(aspect["start"], aspect["end"])])})
+            for aspect in self.labels["aspects"]
+        ]
         return replace(
             example,
-            aspects=tuple(Aspect(**aspect) for aspect in aspects),
+            aspects=tuple(aspects),
+            opinions_without_term=tuple(by_term[None]),
             categories=tuple(Category(**category) for category in self.labels["categories"]),
             exhaustive=self.labels["exhaustive"],
             sentiment=self.labels["sentiment"],
         )
+
+    def _opinions(self, example: Example) -> list[Opinion]:
+        if "opinions" not in self.labels:  # an older correction holds only each aspect's opinion words
+            on_terms = [
+                Opinion(Span(aspect["start"], aspect["end"]), Span(*words))
+                for aspect in self.labels["aspects"]
+                for words in aspect["opinions"]
+            ]
+            return [*on_terms, *example.opinions_without_term]
+        return [
+            Opinion(aspect and Span(*aspect), words and Span(*words), category, polarity)
+            for aspect, words, category, polarity in self.labels["opinions"]
+        ]
 
 
 def corrections(data: str) -> dict[int, Correction]:
@@ -69,7 +91,11 @@ def version(data: str) -> tuple[Any, ...]:
 def save(data: str, corrected: Example, based_on: int | None) -> int:
     """Returns the new revision. `based_on` is the one that the user saw: None for the data's own labels."""
     labels = {
-        "aspects": [asdict(replace(aspect, probabilities=None)) for aspect in corrected.aspects],
+        "aspects": [
+            asdict(aspect) | {"opinions": aspect.opinion_words, "probabilities": None}
+            for aspect in corrected.aspects
+        ],
+        "opinions": [astuple(opinion) for opinion in corrected.opinions],
         "categories": [asdict(replace(category, probabilities=None)) for category in corrected.categories],
         "exhaustive": corrected.exhaustive,
         "sentiment": corrected.sentiment,

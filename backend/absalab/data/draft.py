@@ -2,20 +2,20 @@
 
 import re
 from bisect import bisect_left
-from collections import Counter
+from collections import Counter, defaultdict
+from collections.abc import Iterable, Mapping
 from dataclasses import replace
 from difflib import get_close_matches
 from functools import cached_property
-from typing import Any, TypeVar
+from typing import Any
 
-from absalab.data.example import CONFLICT, Aspect, Category, Example
+from absalab.data.example import CONFLICT, Aspect, Category, Example, Opinion, joint_polarity
 from absalab.data.mapping import label_key
 from absalab.data.receipt import quoted
 from absalab.data.spans import Mentions, from_utf16, on_word_edges, same_term, substrings
 from absalab.data.words import Span
 from absalab.errors import AbsaError
 
-_Judged = TypeVar("_Judged", Aspect, Category)
 _HALF_CHARACTER = re.compile("[\ud800-\udfff]")
 
 
@@ -27,6 +27,7 @@ class Draft:
         self.partial = partial
         self.fields = fields  # of the Example, such as id, exhaustive and extra
         self.aspects: dict[Span, Aspect] = {}
+        self.opinions_without_term: list[Opinion] = []
         self.categories: dict[str, Category] = {}
         self.repairs: list[tuple[int, str]] = []
         self.named: Counter[tuple[str, str]] = Counter()  # how often a text's repeated term has been sought
@@ -105,7 +106,59 @@ class Draft:
         )
         return span
 
-    def add_aspect(self, span: Span, polarity: str | None, category: object = None, **fields: Any) -> None:
+    def add_aspect(
+        self,
+        span: Span,
+        polarity: str | None,
+        category: object = None,
+        opinions: Iterable[Opinion] = (),
+        probabilities: Mapping[str, float] | None = None,
+    ) -> None:
+        """For formats that label a term once. What it leaves open is derived from its opinions."""
+        span = self._term_span(span)
+        derived = Aspect.of(span, opinions)
+        name = category_name(category) or derived.category
+        aspect = Aspect(*span, polarity or derived.polarity, name, derived.opinions, probabilities)
+        what = f"The span of {quoted(self.base.term(span))}"
+        if derived.polarity not in (None, CONFLICT, aspect.polarity):
+            self.repair(f"{what} is {polarity}, but its opinions are {derived.polarity}; took {polarity}.")
+        earlier = self.aspects.get(span)
+        if earlier:
+            joined = Aspect.of(span, earlier.all_opinions + aspect.all_opinions)
+            polarity = self._reconcile(earlier.polarity, aspect.polarity, what)
+            aspect = replace(joined, polarity=polarity, probabilities=earlier.probabilities)
+        self.aspects[span] = aspect
+
+    def add_opinions(self, opinions: Iterable[Opinion]) -> None:
+        """For formats that list opinions. The labels of their terms and categories are derived from them."""
+        by_term: defaultdict[Span | None, list[Opinion]] = defaultdict(list)
+        by_category: defaultdict[str, list[str | None]] = defaultdict(list)
+        for opinion in opinions:
+            name = category_name(opinion.category)
+            by_term[opinion.aspect].append(replace(opinion, category=name))
+            if name:
+                by_category[name].append(opinion.polarity)
+        self.opinions_without_term += by_term.pop(None, [])
+        for span, on_term in by_term.items():
+            assert span
+            self.add_aspect(span, None, opinions=on_term)
+        for name, polarities in by_category.items():
+            self.add_category(name, joint_polarity(polarities))
+
+    def add_category(
+        self, name: object, polarity: str | None, probabilities: Mapping[str, float] | None = None
+    ) -> None:
+        name = category_name(name)
+        if not name:
+            raise AbsaError("A category has no name.")
+        earlier = self.categories.get(name)
+        if earlier:
+            polarity = self._reconcile(earlier.polarity, polarity, f"The category {quoted(name)}")
+            probabilities = earlier.probabilities
+        self.categories[name] = Category(name, polarity, probabilities)
+
+    def _term_span(self, span: Span) -> Span:
+        """Without the spaces at its edges."""
         term = self.base.term(span)
         span = Span(span.end - len(term.lstrip()), span.start + len(term.rstrip()))
         if span.start >= span.end or not self.base.words_in(span):
@@ -113,37 +166,27 @@ class Draft:
         if not on_word_edges(self.base, span):
             whole = self.base.term(self.base.span_of(self.base.words_in(span)))
             self.repair(f"The span of {quoted(term)} cuts a word; models widen it to {quoted(whole)}.")
-        aspect = Aspect(*span, polarity, _category_name(category) or None, **fields)
-        if earlier := self.aspects.get(span):
-            opinions = tuple(dict.fromkeys(earlier.opinions + aspect.opinions))
-            aspect = replace(
-                self._reconcile(earlier, aspect, f"The span of {quoted(term)}"), opinions=opinions
-            )
-        self.aspects[span] = aspect
+        return span
 
-    def add_category(self, name: object, polarity: str | None, **fields: Any) -> None:
-        category = Category(_category_name(name), polarity, **fields)
-        if not category.name:
-            raise AbsaError("A category has no name.")
-        if earlier := self.categories.get(category.name):
-            category = self._reconcile(earlier, category, f"The category {quoted(category.name)}")
-        self.categories[category.name] = category
-
-    def _reconcile(self, earlier: _Judged, later: _Judged, what: str) -> _Judged:
-        if None in (earlier.polarity, later.polarity) or earlier.polarity == later.polarity:
+    def _reconcile(self, earlier: str | None, later: str | None, what: str) -> str | None:
+        if None in (earlier, later) or earlier == later:
             self.repair(f"{what} is given again; kept once.")
-            return replace(earlier, polarity=earlier.polarity or later.polarity)
-        self.repair(f"{what} has two labels, {earlier.polarity} and {later.polarity}; marked as conflict.")
-        return replace(earlier, polarity=CONFLICT)
+        else:
+            self.repair(f"{what} has two labels, {earlier} and {later}; marked as conflict.")
+        return joint_polarity((earlier, later))
 
     def finish(self) -> Example:
-        aspects = tuple(self.aspects[span] for span in sorted(self.aspects))
-        fields = {**self.fields, "id": self.fields.get("id") or str(self.line)}
-        return replace(self.base, aspects=aspects, categories=tuple(self.categories.values()), **fields)
+        return replace(
+            self.base,
+            aspects=tuple(self.aspects[span] for span in sorted(self.aspects)),
+            opinions_without_term=tuple(dict.fromkeys(self.opinions_without_term)),
+            categories=tuple(self.categories.values()),
+            **{**self.fields, "id": self.fields.get("id") or str(self.line)},
+        )
 
 
-def _category_name(name: object) -> str:
-    return "" if name is None else str(name).strip().lower()
+def category_name(name: object) -> str | None:
+    return None if name is None else str(name).strip().lower() or None
 
 
 def _whole_number(value: object, kind: str) -> int | None:

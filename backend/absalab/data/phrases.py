@@ -1,6 +1,6 @@
 """The phrases of a sentence's tree, as examples of their own."""
 
-from dataclasses import replace
+from typing import Any
 
 from absalab.data.corpora import Corpus
 from absalab.data.example import Example, Node
@@ -40,4 +40,5 @@ def for_export(labelled: Example) -> Example:
     """Only the text and its labels, with the soft one also as a column that a spreadsheet can hold."""
     share = round((labelled.soft_sentiment or {})["positive"], 4)
     extra = {**labelled.extra, "positive_share": share}
-    return replace(labelled, aspects=(), exhaustive=False, categories=(), heads=None, tree=None, extra=extra)
+    labels: dict[str, Any] = {"sentiment": labelled.sentiment, "soft_sentiment": labelled.soft_sentiment}
+    return Example(labelled.id, labelled.text, labelled.words, extra=extra, **labels)

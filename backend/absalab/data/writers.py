@@ -15,17 +15,24 @@ from absalab.paths import replacing
 
 BACKUP = ".bak"
 _PARTS: dict[str, Callable[[Example], int]] = {
-    "categories": lambda one: len(one.categories) + sum(bool(aspect.category) for aspect in one.aspects),
-    "opinion words": lambda one: sum(len(aspect.opinions) for aspect in one.aspects),
-    "probabilities": lambda one: (
-        sum(bool(aspect.probabilities) for aspect in one.aspects)
-        + sum(bool(category.probabilities) for category in one.categories)
+    "categories": lambda example: (
+        len(example.categories) + sum(bool(aspect.category) for aspect in example.aspects)
     ),
-    "sentiments of whole texts": lambda one: bool(one.sentiment),
-    "soft labels": lambda one: bool(one.soft_sentiment),
-    "parses and trees": lambda one: bool(one.heads or one.tree),
-    "cells of your own columns": lambda one: len(one.extra),
-    "ids": lambda one: bool(one.id),
+    "opinion words": lambda example: sum(bool(opinion.words) for opinion in example.opinions),
+    "opinions with no term": lambda example: len(example.opinions_without_term),
+    "the separate labels of a term's opinions": lambda example: sum(
+        (opinion.polarity, opinion.category) != (aspect.polarity, aspect.category)
+        for aspect in example.aspects
+        for opinion in aspect.opinions
+    ),
+    "probabilities": lambda example: sum(
+        bool(target.probabilities) for target in (*example.aspects, *example.categories)
+    ),
+    "sentiments of whole texts": lambda example: bool(example.sentiment),
+    "soft labels": lambda example: bool(example.soft_sentiment),
+    "parses and trees": lambda example: bool(example.heads or example.tree),
+    "cells of your own columns": lambda example: len(example.extra),
+    "ids": lambda example: bool(example.id),
 }
 _IN_SHEETS = ("categories", "probabilities", "sentiments of whole texts", "cells of your own columns", "ids")
 

@@ -47,7 +47,7 @@ class Pipeline:
         aspects = [replace(aspect, polarity=None, opinions=()) for aspect in example.aspects]
         categories = [replace(category, polarity=None) for category in example.categories]
         return replace(
-            example,
+            example.unlabelled(),
             aspects=tuple(aspects) if self.predictor.judges_terms else (),
             categories=tuple(categories) if self.predictor.run.has_task(CategoryPolarity.name) else (),
             sentiment=None,

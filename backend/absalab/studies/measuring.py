@@ -13,7 +13,7 @@ from torch import nn
 from absalab.analysis.gradient_summary import gradient_summary
 from absalab.analysis.loss_names import loss_title
 from absalab.data.corpora import Corpus
-from absalab.data.jsonl import to_line
+from absalab.data.jsonl import hashed_line
 from absalab.errors import AbsaError
 from absalab.inference.predictor import Predictor
 from absalab.models.core.answers import require_labels
@@ -110,7 +110,7 @@ def measure(run: Run, pending: PendingTrial) -> Trial:
 
 
 def hash_contents(corpus: Corpus) -> str:
-    lines = [to_line(example) for split in corpus.splits for example in corpus.examples(split)]
+    lines = [hashed_line(example) for split in corpus.splits for example in corpus.examples(split)]
     return blake2b("\n".join(lines).encode(errors="surrogatepass"), digest_size=8).hexdigest()
 
 

@@ -4,6 +4,7 @@ import re
 from collections.abc import Iterator, Sequence
 
 from absalab.data.draft import Draft
+from absalab.data.example import Opinion
 from absalab.data.formats.tags import TAG, add_tagged, runs
 from absalab.data.receipt import quoted
 from absalab.data.source import Source
@@ -56,13 +57,14 @@ def read_triplets(source: Source) -> Iterator[Draft]:
             draft = Draft(number, text, exhaustive=True)
             tokens = [Span(*match.span()) for match in re.finditer(r"\S+", text)]
             triplets = _TRIPLET.findall(literal)
-            opinions: dict[tuple[Span, str | None], dict[Span, None]] = {}
-            for aspect, opinion, label in triplets:
-                of_aspect = opinions.setdefault((_span(tokens, aspect), source.mapping.polarity(label)), {})
-                if opinion:
-                    of_aspect[_span(tokens, opinion)] = None
-            for (span, polarity), spans in opinions.items():
-                draft.add_aspect(span, polarity, opinions=tuple(spans))
+            draft.add_opinions(
+                Opinion(
+                    _span(tokens, aspect),
+                    _span(tokens, words) if words else None,
+                    polarity=source.mapping.polarity(label),
+                )
+                for aspect, words, label in triplets
+            )
             yield draft
             source.receipt.counts["triplets"] += len(triplets)
 

@@ -5,9 +5,10 @@ from dataclasses import replace
 from typing import Any
 
 from absalab.data.brackets import parse_brackets
-from absalab.data.draft import Draft
+from absalab.data.draft import Draft, category_name
+from absalab.data.example import Opinion
 from absalab.data.formats.tags import TAG, add_tagged, runs
-from absalab.data.jsonl import KEYS
+from absalab.data.jsonl import KEYS, WITHOUT_TERM, WITHOUT_WORDS
 from absalab.data.mapping import Mapping, name_key
 from absalab.data.receipt import quoted
 from absalab.data.spans import join_tokens
@@ -44,7 +45,7 @@ def is_nested(record: Row) -> bool:
         return True
     categories = record.get("categories")
     judged = isinstance(categories, list) and any(isinstance(item, dict) for item in categories)
-    return judged or any(isinstance(record.get(key), list | dict) for key in _ASPECT_KEYS)
+    return judged or any(isinstance(record.get(key), list | dict) for key in (*_ASPECT_KEYS, WITHOUT_TERM))
 
 
 def add_nested(draft: Draft, record: Row, mapping: Mapping) -> None:
@@ -69,13 +70,28 @@ def add_nested(draft: Draft, record: Row, mapping: Mapping) -> None:
         if item.get("category") and _term(item) in (None, "NULL") and not first_of(item, "end", "to"):
             draft.add_category(item["category"], polarity)
         elif _term(item) != "" or first_of(item, "end", "to"):  # parallel lists write no aspect as ""
-            opinions = tuple(_span(draft, opinion) for opinion in objects(item.get("opinions"), "opinions"))
+            opinions = _opinions(draft, item, "opinions", mapping)
+            opinions += _opinions(draft, item, WITHOUT_WORDS, mapping)
             shares = _shares(item.get("probabilities"))
             span = _span(draft, item)
-            draft.add_aspect(span, polarity, item.get("category"), opinions=opinions, probabilities=shares)
+            draft.add_aspect(span, polarity, item.get("category"), opinions, shares)
+    draft.opinions_without_term += _opinions(draft, record, WITHOUT_TERM, mapping)
     for item in objects(first_of(record, "categories", "aspectCategories"), "categories"):
         name, polarity = first_of(item, "category", "name", "term"), mapping.polarity(item.get("polarity"))
         draft.add_category(name, polarity, probabilities=_shares(item.get("probabilities")))
+
+
+def _opinions(draft: Draft, record: Row, key: str, mapping: Mapping) -> list[Opinion]:
+    opinions = []
+    for item in objects(record.get(key), key):
+        has_words = _term(item) or first_of(item, "end", "to")
+        label = item.get("polarity")
+        polarity = mapping.polarity(label) if mapping.meaning(label) else None
+        if not mapping.meaning(label):
+            draft.repair(f"An opinion's label {quoted(label)} is no polarity; left out.")
+        words = _span(draft, item) if has_words else None
+        opinions.append(Opinion(None, words, category_name(item.get("category")), polarity))
+    return opinions
 
 
 def _from_pair(item: Any) -> Any:

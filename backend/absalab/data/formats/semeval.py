@@ -8,6 +8,7 @@ from defusedxml import DefusedXmlException
 from defusedxml.ElementTree import DefusedXMLParser, ParseError
 
 from absalab.data.draft import Draft
+from absalab.data.example import Opinion
 from absalab.data.source import Source
 from absalab.errors import AbsaError
 
@@ -40,18 +41,21 @@ def _draft(line: int, sentence: Element, marks_terms: bool, source: Source) -> D
     draft = Draft(
         line, text.text or "", id=sentence.get("id"), exhaustive=marks_terms and in_scope, extra=extra
     )
+    opinions = []
     for element in sentence.iter():
         if element.tag not in ("aspectterm", "aspectcategory", "opinion"):
             continue
         polarity, category = source.mapping.polarity(element.get("polarity")), element.get("category")
-        target = element.get("target", "NULL")
-        if element.tag == "aspectterm" or target not in ("NULL", ""):
-            span = draft.locate(
-                element.get("term", element.get("target")), element.get("from"), element.get("to")
-            )
+        has_term = element.tag == "aspectterm" or element.get("target", "NULL") not in ("NULL", "")
+        term = element.get("term", element.get("target"))
+        span = draft.locate(term, element.get("from"), element.get("to")) if has_term else None
+        if element.tag == "opinion":
+            opinions.append(Opinion(span, None, category, polarity))
+        elif span:
             draft.add_aspect(span, polarity, category)
-        if element.tag == "aspectcategory" or (element.tag == "opinion" and category):
+        if element.tag == "aspectcategory":
             draft.add_category(category, polarity)
+    draft.add_opinions(opinions)
     return draft
 
 

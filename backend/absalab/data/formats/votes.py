@@ -6,7 +6,7 @@ from dataclasses import replace
 from typing import TypeVar
 
 from absalab.data.draft import Draft
-from absalab.data.example import CONFLICT, Aspect, Category
+from absalab.data.example import CONFLICT, Aspect, Category, Opinion, joint_polarity
 from absalab.data.formats.annotators import Annotation, Link, Task
 from absalab.data.formats.tags import ANY_ASPECT, OPINION, split_tag
 from absalab.data.mapping import Mapping
@@ -108,23 +108,22 @@ def _ballot(task: Draft, annotation: Annotation, mapping: Mapping, has_polar_opi
         if span not in ties and (kind == _OPINION or (kind == _POLARITY and has_polar_opinions)):
             ballot.repair(f"The opinion {quoted(task.base.term(span))} is tied to no aspect; left out.")
             continue
-        links = ties.get(span, [])
-        felt = {
-            polarity
-            for link in links
-            for polarity in _polarities(link.tags, mapping)
-            or _polarities(annotation.regions[link.target], mapping)
-        }
-        polarity = _majority(_polarities(tags, mapping) or felt)
-        names = [name for tag in tags if (name := split_tag(tag, mapping)[0]).lower() not in ANY_ASPECT]
-        spans = tuple(sorted({link.target for link in links}))
-        ballot.add_aspect(span, polarity, names[0] if names else None, opinions=spans)
+        said = [_opinion(link, annotation, mapping) for link in sorted(ties.get(span, []))]
+        polarity = _majority(_polarities(tags, mapping))
+        names = [name for name, _ in (split_tag(tag, mapping) for tag in tags)]
+        category = next((name for name in names if name.lower() not in ANY_ASPECT), None)
+        ballot.add_aspect(span, polarity, category, said)
     judged = [split_tag(tag, mapping) for tag in annotation.tags]
     ballot.fields["sentiment"] = _majority(polarity for name, polarity in judged if not name)
     for name, polarity in judged:
         if name:
             ballot.add_category(name, polarity or ballot.fields["sentiment"])
     return ballot
+
+
+def _opinion(link: Link, annotation: Annotation, mapping: Mapping) -> Opinion:
+    polarities = _polarities(link.tags, mapping) or _polarities(annotation.regions[link.target], mapping)
+    return Opinion(link.source, link.target, polarity=joint_polarity(polarities))
 
 
 def _vote(draft: Draft, ballots: list[Draft]) -> int:

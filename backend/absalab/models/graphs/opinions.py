@@ -7,7 +7,7 @@ import numpy as np
 import torch
 from torch import Tensor
 
-from absalab.data.example import Aspect, Example
+from absalab.data.example import Aspect, Example, Opinion
 from absalab.data.words import Span
 from absalab.models.core.model import Gold, Scores
 from absalab.nn.graphs import FAR_BELOW
@@ -38,7 +38,7 @@ class OpinionWords(Task):
         marked = np.zeros((len(example.aspects), LONGEST), np.float32)
         for row, (aspect, target) in enumerate(zip(example.aspects, self.targets(example), strict=True)):
             passage = context(example, target.words)
-            words = [word for span in aspect.opinions for word in example.words_in(span)]
+            words = [word for span in aspect.opinion_words for word in example.words_in(span)]
             marked[row, [word - passage.start for word in words if word in passage]] = 1
         return marked if marked.any() else None
 
@@ -82,11 +82,12 @@ def _borrow(example: Example, lender: Example) -> Example:
     def words_of(span: Span | None) -> range | None:
         return span and example.words_in(span)
 
-    lent = {words_of(moved(aspect.span)): aspect.opinions for aspect in lender.aspects}
+    lent = {words_of(moved(aspect.span)): aspect.opinion_words for aspect in lender.aspects}
 
     def with_opinions(aspect: Aspect) -> Aspect:
         spans = map(moved, lent.get(words_of(aspect.span), ()))
-        return replace(aspect, opinions=aspect.opinions or tuple(span for span in spans if span))
+        borrowed = tuple(Opinion(words=span) for span in spans if span)
+        return aspect if aspect.opinion_words else replace(aspect, opinions=aspect.opinions + borrowed)
 
     return replace(example, aspects=tuple(map(with_opinions, example.aspects)))
 
