@@ -93,3 +93,33 @@ def test_branches_add_their_losses(batch):
     branches = torch.stack([logits, logits.flip(1)])
     expected = cross_entropy(branches[0], labels) + cross_entropy(branches[1], labels)
     torch.testing.assert_close(CrossEntropy()(branches.mean(0), labels, branches), expected)
+
+
+@pytest.mark.parametrize("reduction", ["mean", "sum", "none"])
+@pytest.mark.parametrize("ignored", [-100, 0, 255])
+@pytest.mark.parametrize("shape", [(40,), (4, 10), (2, 2, 10)])
+def test_with_one_bin_ghm_is_torchs_loss_in_either_layout(batch, reduction, ignored, shape):
+    logits, labels = batch[0].view(*shape, 5), batch[1].index_fill(0, torch.arange(7), ignored).view(shape)
+    torchs_layout = logits.movedim(-1, 1)
+    expected = cross_entropy(torchs_layout, labels, ignore_index=ignored, reduction=reduction)
+    for given in (logits, torchs_layout):
+        loss = GHMLoss(bins=1, momentum=0, ignore_index=ignored, reduction=reduction)
+        torch.testing.assert_close(loss(given, labels), expected)
+
+
+@pytest.mark.filterwarnings("error")
+def test_as_many_positions_as_classes_are_never_misread_in_silence(batch):
+    logits, labels = batch[0].view(8, 5, 5), batch[1].view(8, 5)
+    expected = cross_entropy(logits, labels)
+    torch.testing.assert_close(GHMLoss(1, 0, class_dim=1)(logits, labels), expected)
+    torch.testing.assert_close(GHMLoss(1, 0, class_dim=-1)(logits.mT, labels), expected)
+    with pytest.warns(UserWarning, match="class_dim"):
+        GHMLoss(1, 0)(logits, labels)
+    loss = GHMLoss(1, 0)
+    loss(logits[..., :3], labels[:, :3])
+    torch.testing.assert_close(loss(logits, labels), expected)
+
+
+def test_shapes_that_do_not_fit_are_refused(batch):
+    with pytest.raises(ValueError, match="do not fit"):
+        GHMLoss()(batch[0].view(4, 10, 5), batch[1].view(10, 4))

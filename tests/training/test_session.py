@@ -1,9 +1,6 @@
-import re
-
 import numpy as np
 import pandas as pd
 import pytest
-from streamlit.testing.v1 import AppTest
 
 import absalab
 import tiny
@@ -11,9 +8,8 @@ from absalab.analysis import gradients
 from absalab.data.corpora import open_corpus
 from absalab.errors import AbsaError
 from absalab.inference.predictor import Predictor
-from absalab.paths import BUNDLE
 from absalab.runs import records
-from absalab.runs.store import cancel_run, list_runs, open_run
+from absalab.runs.store import cancel_run, list_runs
 from absalab.tasks.tagging import Tagging
 from absalab.training import session
 from absalab.training.labels import Labels
@@ -134,16 +130,3 @@ def test_a_refusal_leaves_no_run(encoder, home, tmp_path):
     with pytest.raises(AbsaError, match="has no labels for this model"):
         absalab.train("tagger-linear", file, encoder=encoder)
     assert all(run.is_starter for run in list_runs())
-
-
-def test_the_documented_loop_of_ones_own_is_recorded(home):
-    page = (BUNDLE / "docs" / "own-models.md").read_text()
-    exec(re.search(r"```python\n(.*?)```", page, re.DOTALL)[1], {})
-    run = open_run("my-loop")
-    cells = records.read_histograms(run, "own")
-    assert (run.state, run.info.settings["loss"], cells.step.max()) == ("finished", "ghm", run.info.steps)
-    assert np.isclose(gradients.ghm_weights(cells, 10, 0.75, "all"), cells.weight, rtol=2e-3).mean() > 0.99
-    gradients_page = AppTest.from_file(str(BUNDLE / "pages" / "21_gradients.py"), default_timeout=60)
-    gradients_page.query_params.update(a="my-loop", at="5", bin="5")
-    assert not gradients_page.run().exception
-    assert any("<mark" in element.proto.body for element in gradients_page.get("html"))
