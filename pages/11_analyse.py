@@ -1,7 +1,5 @@
 import streamlit as st
 
-from absalab.tasks.polarity import TermPolarity
-from absalab.tasks.tagging import Tagging
 from absalab_ui.analyse.file import file_picker, show_file
 from absalab_ui.analyse.text import legend, show_analysis
 from absalab_ui.analyse.upload import show_upload
@@ -16,9 +14,9 @@ box, choices = st.columns([3, 1])
 with choices:
     run = controls.run_picker("Run", "run", lambda run: run.can_answer)
     extractor = None
-    if run.has_task(TermPolarity.name):
+    if run.abilities.needs_terms:
         extractor = controls.run_picker(
-            "Aspects found by", "extractor", lambda run: run.can_answer and run.has_task(Tagging.name)
+            "Aspects found by", "extractor", lambda run: run.abilities.finds_terms
         )
 heading.write(legend(run))
 

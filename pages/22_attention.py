@@ -18,7 +18,7 @@ with choices:
     run = controls.run_picker(
         "Run",
         "attention_run",
-        lambda run: run.can_answer,
+        lambda run: run.abilities.has_embeddings,
         prefer=lambda run: (
             controls.offers(WordWeights, Branches)(run),
             run.info.metrics.get("dev", {}).get("accuracy", 0),

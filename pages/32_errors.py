@@ -2,8 +2,8 @@ import streamlit as st
 
 from absalab.runs.store import DEFAULT_RUN
 from absalab_ui.errors.report import Report
-from absalab_ui.shared.exam import choose_exam
-from absalab_ui.shared.predictions import contender_picker
+from absalab_ui.shared.evaluation_set import choose_evaluation_set
+from absalab_ui.shared.predictions import annotator_picker
 
 st.title("Errors")
 st.write(
@@ -12,7 +12,7 @@ st.write(
 
 first, *others = st.columns([3, 3, 2, 4])
 with first:
-    contender = contender_picker("Run, or file of predictions", "judged", DEFAULT_RUN)
-exam = choose_exam(others, contender)
-if exam:
-    Report(exam, contender, *exam.sit(contender)).show()
+    annotator = annotator_picker("Run, or file of predictions", "judged", DEFAULT_RUN)
+data = choose_evaluation_set(others, annotator)
+if data:
+    Report(data, data.score(annotator)).show()

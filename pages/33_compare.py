@@ -1,37 +1,38 @@
 import streamlit as st
 
 from absalab_ui.compare.columns import show_typed_sentence
-from absalab_ui.compare.duel import Duel
+from absalab_ui.compare.comparison import Comparison
 from absalab_ui.compare.pairs import show_pairs
 from absalab_ui.compare.pins import show_pins
 from absalab_ui.shared import in_view, mistakes
-from absalab_ui.shared.exam import choose_exam
-from absalab_ui.shared.predictions import contender_picker
+from absalab_ui.shared.evaluation_set import choose_evaluation_set
+from absalab_ui.shared.predictions import annotator_picker
 
 st.title("Compare")
 st.write("What did B fix, what did it break, and is the difference more than the test set's noise?")
 
 left, right, *others = st.columns([3, 3, 3, 2, 4])
 with left:
-    first = contender_picker("A", "first", "ce-rest14")
+    first = annotator_picker("A", "first", "ce-rest14")
 with right:
-    second = contender_picker("B", "second", "ghm-rest14")
+    second = annotator_picker("B", "second", "ghm-rest14")
 show_pairs()
 
-duel = None
+comparison = None
 with mistakes.in_place():
-    if exam := choose_exam(others, first, second):
-        duel = Duel(exam, first, second)
-        duel.show_scores()
+    data = choose_evaluation_set(others, first, second)
+    if data:
+        comparison = Comparison(data, first, second)
+        comparison.show_scores()
 
 cases, pins = in_view.beside("pins", widths=(7, 3))
-if duel:
+if comparison:
     with cases:
-        duel.show_lists()
+        comparison.show_lists()
         st.subheader("Cases like the papers'")
-        duel.show_gallery()
+        comparison.show_gallery()
 with pins:
     show_pins()
 
 st.subheader("One sentence, side by side")
-show_typed_sentence([one.run for one in (first, second) if one.run])
+show_typed_sentence([annotator.run for annotator in (first, second) if annotator.run])

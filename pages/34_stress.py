@@ -1,8 +1,6 @@
 import streamlit as st
 
-from absalab.tasks.polarity import TermPolarity
 from absalab_ui.shared import controls, kept
-from absalab_ui.shared.measuring import judges_polarity
 from absalab_ui.stress.arts import VIEWS, show_arts
 from absalab_ui.stress.sentence import show_sentence
 
@@ -16,9 +14,9 @@ with right:
     run = controls.run_picker(
         "Run",
         "stress_run",
-        judges_polarity,
+        lambda run: run.abilities.answers_for_a_term,
         prefer=lambda run: (
-            run.has_task(TermPolarity.name),
+            run.abilities.needs_terms,
             run.info.metrics.get("dev", {}).get("accuracy", 0),
         ),
     )

@@ -3,7 +3,6 @@ import streamlit as st
 from absalab.views.base import WordWeights
 from absalab_ui.explanations.scores import choose_cases, choose_corpus, show_scores
 from absalab_ui.shared import controls
-from absalab_ui.shared.measuring import judges_polarity
 
 st.title("Do the explanations hold?")
 st.write("An explanation is worth reading only if it beats the hatched baselines, which never see the model.")
@@ -12,7 +11,10 @@ first, second, third = st.columns([2, 2, 1])
 with first:
     # Plain attention and nothing more: such a run is quick to explain, and needs no parser.
     run = controls.run_picker(
-        "Run", "explanation_run", judges_polarity, prefer=lambda run: run.info.views == [WordWeights.kind]
+        "Run",
+        "explanation_run",
+        lambda run: run.abilities.answers_for_a_term and run.abilities.has_embeddings,
+        prefer=lambda run: run.abilities.needs_terms and run.abilities.views == {WordWeights.kind},
     )
 with second:
     corpus = choose_corpus()

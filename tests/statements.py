@@ -107,7 +107,7 @@ class Shown:
         return next(view for view in views if view.kind == self.block.show)
 
     def predicted(self, run=None):
-        return caches.pipeline(self.run(run)).analyse([self.example])[0]
+        return caches.pipeline(self.run(run)).annotate([self.example])[0]
 
     def terms(self, run=None):
         """The polarity of each term that is marked."""
@@ -117,7 +117,7 @@ class Shown:
     def polarity(self, run=None, aspect=None):
         given = Aspect(*self.example.span_of(self.focus(aspect).words))
         asked = replace(self.example, aspects=(given,))
-        return caches.pipeline(self.run(run)).analyse([asked])[0].aspects[0].polarity
+        return caches.pipeline(self.run(run)).annotate([asked])[0].aspects[0].polarity
 
 
 def _sentences(markdown):

@@ -5,8 +5,9 @@ from typing import TYPE_CHECKING, NamedTuple
 import streamlit as st
 
 from absalab.analysis.loss_names import BUILT_IN_TITLES, loss_title
+from absalab.inference import pool
 from absalab.plots.playground import boundary, histogram
-from absalab_ui.shared import caches, charts, kept
+from absalab_ui.shared import charts, kept
 from absalab_ui.shared.visitors import in_turn
 
 if TYPE_CHECKING:
@@ -86,7 +87,7 @@ def _weights_in_words(frame: "Frame") -> str:
 @st.cache_resource(max_entries=64, show_spinner="Training…")
 @in_turn()
 def _play(loss: str, rare: float, noise: float, bins: int, gamma: float, seed: int) -> list["Frame"]:
-    with caches.LOADING:
+    with pool.LOADING:
         from absalab.models.core.settings import Training
         from absalab.training.playground import play
 

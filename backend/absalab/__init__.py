@@ -7,6 +7,8 @@ from typing import Any
 import_module("absalab.runs")
 
 from absalab.api.browsing import read, runs  # noqa: E402
+from absalab.api.comparing import compare  # noqa: E402
+from absalab.api.importing import import_run  # noqa: E402
 from absalab.api.loaded import LoadedRun, load  # noqa: E402
 from absalab.api.studies import StudyResult, claims, study  # noqa: E402
 from absalab.api.training import delete, train  # noqa: E402
@@ -18,7 +20,9 @@ __all__ = [
     "LoadedRun",
     "StudyResult",
     "claims",
+    "compare",
     "delete",
+    "import_run",
     "load",
     "read",
     "record",

@@ -8,7 +8,7 @@ from scipy import stats
 import tiny
 from absalab.analysis import bootstrap, gallery, opinions, outcomes, slices
 from absalab.analysis.matching import match_predictions
-from absalab.analysis.outcomes import Question
+from absalab.analysis.questions import Question
 from absalab.data.example import POLARITIES, Aspect, Example
 
 GOLD = tiny.marked("The [soup], the [wine list], the [rice] and the [tea] were not bad.")

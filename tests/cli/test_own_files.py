@@ -31,7 +31,7 @@ def analyser():
 @pytest.fixture
 def command(analyser, monkeypatch, capsys):
     """Runs the command on a run that is loaded already; returns its exit status, output and notes."""
-    monkeypatch.setattr(Pipeline, "load", lambda *_: analyser._pipeline)
+    monkeypatch.setattr(Pipeline, "named", lambda *_: analyser.annotator)
 
     def command(*arguments):
         monkeypatch.setattr(sys, "argv", ["absalab", *map(str, arguments)])
@@ -91,7 +91,7 @@ def test_standard_input(command, file, monkeypatch, flags):
 
 
 def test_ctrl_c_keeps_what_was_finished_under_another_name(command, file, monkeypatch):
-    analyse = Pipeline.analyse
+    analyse = Pipeline.annotate
 
     def until_the_staff(pipeline, examples, fast):
         if examples[0].text == STAFF:
@@ -99,7 +99,7 @@ def test_ctrl_c_keeps_what_was_finished_under_another_name(command, file, monkey
         return analyse(pipeline, examples, fast)
 
     monkeypatch.setattr(reviews, "_CHUNK_ROWS", 2)
-    monkeypatch.setattr(Pipeline, "analyse", until_the_staff)
+    monkeypatch.setattr(Pipeline, "annotate", until_the_staff)
     (out := file.with_name("out.xlsx")).write_text("old")
     status, _, notes = command(*PREDICT, "--file", file, "--out", out)
     assert (status, out.read_text(), "Stopped after 2 rows" in notes) == (130, "old", True)

@@ -11,9 +11,9 @@ import tiny
 from absalab.data.example import Example
 from absalab.errors import AbsaError
 from absalab.inference.attribution import TOLERANCE, attention, integrated_gradients, occlusion
+from absalab.inference.differentiable import DifferentiableAnswer
 from absalab.inference.editing import edit
 from absalab.inference.predictor import Predictor
-from absalab.inference.question import Question
 from absalab.models.core.model import Scores
 from absalab.models.core.registry import recipes
 from absalab.models.core.weights import trained_weights
@@ -84,7 +84,7 @@ def test_the_tail_of_a_long_text_is_explained_as_it_is_answered(encoder, name):
     else:
         wanted = answers["terms"].probabilities[0]
     np.testing.assert_allclose(
-        [*Question(predictor, long, pasta).probabilities().values()], wanted, atol=1e-5
+        [*DifferentiableAnswer(predictor, long, pasta).probabilities().values()], wanted, atol=1e-5
     )
     words = occlusion(predictor, long, pasta).words
     assert (words.stop, len(words) <= 40) == (805, True)

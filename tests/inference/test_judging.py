@@ -8,10 +8,10 @@ import absalab
 from absalab.analysis.explanations import BASELINES, DELETED, cases
 from absalab.data.example import POLARITIES, Aspect, Example, Opinion
 from absalab.errors import AbsaError
+from absalab.inference.differentiable import DifferentiableAnswer
 from absalab.inference.explanations import explain
 from absalab.inference.judging import judge
 from absalab.inference.predictor import Predictor
-from absalab.inference.question import Question
 from absalab.runs.store import open_run
 from absalab.tasks.polarity import term_target
 from tiny import marked
@@ -33,7 +33,7 @@ def test_a_tagger_judges_given_terms_as_the_attention_page_does(tagger):
     judged = judge(tagger, [TEXT])
     assert [aspect.polarity for aspect in judged] == ["positive", "negative"]
     for aspect in judged:
-        shares = Question(tagger, TEXT, term_target(TEXT, aspect)).probabilities()
+        shares = DifferentiableAnswer(tagger, TEXT, term_target(TEXT, aspect)).probabilities()
         total = sum(shares[polarity] for polarity in POLARITIES)
         assert aspect.probabilities == pytest.approx({p: shares[p] / total for p in POLARITIES}, abs=1e-4)
 

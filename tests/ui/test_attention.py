@@ -6,7 +6,7 @@ import numpy as np
 import pytest
 from playwright.sync_api import expect
 
-from absalab_ui.attention.figures import grid_figure, thumbnails
+from absalab.plots.attention import grid_figure, thumbnails
 from browser import click_mark, keyed, visit
 
 

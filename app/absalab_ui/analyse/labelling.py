@@ -6,7 +6,7 @@ from functools import partial
 import streamlit as st
 
 from absalab import classroom
-from absalab.analysis.outcomes import Question
+from absalab.analysis.questions import Question
 from absalab.data import corrections
 from absalab.data.corpora import Corpus
 from absalab.data.example import Example
@@ -23,7 +23,7 @@ from absalab_ui.shared.receipts import show_receipt
 def show_labelling(corpus: Corpus, run: Run, extractor: Run | None) -> None:
     examples, receipt = corpus.scored()
     show_receipt(receipt)
-    predicted = predictions.predict(run, list(map(predictions.unlabelled, examples)), corpus.named, extractor)
+    predicted = predictions.predict(run, examples, corpus.named, extractor)
     guesses = {guess.key: guess for guess in predicted}
     texts = {example.key: example for example in examples if example.words}
     unlabelled = [key for key, example in texts.items() if not (example.exhaustive or example.aspects)]
@@ -78,7 +78,8 @@ def _show_next_steps(corpus: Corpus, run: Run) -> None:
         if st.button("See the errors", disabled=not counts.total(), key="once errors"):
             scored = "all" if corpus.single_file else "test"
             controls.open_page("errors", judged=run.name, data=corpus.name, scored=scored)
-        if not classroom.is_on() and st.button(
+        can_train = not (classroom.is_on() or run.is_imported)
+        if can_train and st.button(
             literal(f"Train {run.name} further on these"), disabled=not counts["train"], key="once further"
         ):
             controls.open_page("train", train_on=corpus.name, **{"from": run.name})

@@ -4,48 +4,18 @@ from collections.abc import Sequence
 from functools import partial
 
 import pandas as pd
-import plotly.graph_objects as go
 import streamlit as st
 
 from absalab.analysis import opinions
 from absalab.data import corrections
 from absalab.data.example import Example
-from absalab.plots import palette
-from absalab.plots.markup import aspect_mark, for_chart, marked
+from absalab.plots.markup import aspect_mark, marked
+from absalab.plots.mentions import ranking_figure
 from absalab_ui.shared import charts, controls, in_view, kept, state
 from absalab_ui.shared.confirmations import confirm, quoted
 from absalab_ui.shared.double_clicks import once
 
 _TOP = 10
-
-
-def ranking_figure(counts: pd.DataFrame, polarity: str) -> go.Figure:
-    figure = go.Figure()
-    for name in sorted(counts, key=lambda name: name != polarity):
-        figure.add_bar(
-            name=f"{palette.sign(name)} {name}",
-            y=list(range(len(counts))),
-            x=counts[name],
-            orientation="h",
-            marker={
-                "color": palette.colour(name),
-                "pattern": {"shape": palette.pattern(name), "fillmode": "overlay", "solidity": 0.15},
-            },
-            customdata=[[group] for group in counts.index],
-            hovertemplate="%{x:,}",
-        )
-    groups = {
-        "tickvals": list(range(len(counts))),
-        "ticktext": [for_chart(group[:24]) for group in counts.index],
-    }
-    return figure.update_layout(
-        barmode="stack",
-        hovermode="y unified",
-        legend_traceorder="normal",
-        xaxis_title="mentions",
-        yaxis={"autorange": "reversed", **groups},
-        height=130 + 26 * len(counts),
-    )
 
 
 def show_opinions(data: str, examples: Sequence[Example], source: str) -> None:

@@ -18,7 +18,7 @@ def read_rows(corpus: Corpus) -> tuple[Reviews, list[Review]]:
 def analysed_texts(corpus: Corpus, run: Run, extractor: Run | None) -> list[Example]:
     """An answer for each text that has words, in the file's order."""
     _, rows = read_rows(corpus)
-    texts = [predictions.unlabelled(text) for row in rows for text in row.examples.values() if text.words]
+    texts = [text for row in rows for text in row.examples.values() if text.words]
     return predictions.predict(run, texts, corpus.named, extractor)
 
 

@@ -3,7 +3,6 @@
 import pandas as pd
 import streamlit as st
 
-from absalab.analysis.outcomes import Question
 from absalab.data.example import Example
 from absalab.plots import palette
 from absalab.plots.markup import with_aspects
@@ -14,23 +13,21 @@ from absalab.views.base import WordLabels
 from absalab_ui.renderers import show_view
 from absalab_ui.shared import caches, charts, controls, kept, state
 from absalab_ui.shared.markup import literal
-from absalab_ui.shared.predictions import Contender
 
 
 def legend(run: Run) -> str:
-    questions = Contender(run.name, run).questions
-    if Question.TERMS in questions:
+    if run.abilities.judges_terms:
         return "Each aspect is marked + positive, ○ neutral or − negative."
-    if Question.SPANS in questions:
+    if run.abilities.finds_terms:
         return "This run marks each aspect, but does not judge it."
-    if Question.SENTENCES in questions:
+    if run.abilities.judges_texts:
         return "This run judges the whole text, and marks no aspect."
     return "This run marks no aspect."
 
 
 def show_analysis(example: Example, run: Run, extractor: Run | None) -> None:
     controls.show_cautions(run, example)
-    predicted = caches.pipeline(run, extractor).analyse([example])[0]
+    predicted = caches.pipeline(run, extractor).annotate([example])[0]
     with st.container(border=True, key="analysis"):
         st.html(with_aspects(predicted, large=True))
     table = _answers(predicted)
@@ -65,7 +62,10 @@ def show_analysis(example: Example, run: Run, extractor: Run | None) -> None:
 
 
 def _answers(predicted: Example) -> pd.DataFrame:
-    rows = [(predicted.term(a), f"{a.start}–{a.end}", a.polarity, a.probabilities) for a in predicted.aspects]
+    rows = [
+        (predicted.term(aspect), f"{aspect.start}–{aspect.end}", aspect.polarity, aspect.probabilities)
+        for aspect in predicted.aspects
+    ]
     if predicted.sentiment:
         rows.append(
             ("the whole text", f"0–{len(predicted.text)}", predicted.sentiment, predicted.soft_sentiment)

@@ -9,10 +9,10 @@ import streamlit as st
 from absalab.data.example import Example
 from absalab.errors import AbsaError
 from absalab.inference.editing import edit
+from absalab.plots.attention import shift_figure
 from absalab.runs.run import Run
 from absalab.tasks.base import Target
 from absalab.tasks.windows import context
-from absalab_ui.attention.figures import shift_figure
 from absalab_ui.attention.questions import focus_name, probabilities
 from absalab_ui.shared import charts, kept, state
 from absalab_ui.shared.markup import literal

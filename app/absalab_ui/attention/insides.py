@@ -4,13 +4,12 @@ import pandas as pd
 import streamlit as st
 
 from absalab.data.example import Example
+from absalab.plots.attention import grid_figure, head_name, with_mean_head
 from absalab.plots.words import matrix_figure, matrix_table
 from absalab.runs.run import Run
 from absalab.tasks.base import Target
-from absalab.tasks.polarity import CategoryPolarity, TermPolarity
 from absalab.views.base import SelfAttention
 from absalab.views.multitask import RecoveredTerms
-from absalab_ui.attention.figures import grid_figure, head_name, with_mean_head
 from absalab_ui.attention.questions import focus_name
 from absalab_ui.renderers import show_view
 from absalab_ui.shared import caches, charts, in_view, kept, state
@@ -22,7 +21,7 @@ def show_insides(run: Run, example: Example, focus: Target) -> None:
     for view in caches.predictor(run).views(example, focus):
         if isinstance(view, SelfAttention):
             st.subheader("Word by word")
-            is_told = run.has_task(TermPolarity.name, CategoryPolarity.name)
+            is_told = run.abilities.needs_terms or run.abilities.judges_categories
             doing = f"judges **{focus_name(example, focus)}**" if is_told else "reads the text"
             st.markdown(f"A row shows where its word looks when the model {doing}.")
             _show_heads(run, view, example)

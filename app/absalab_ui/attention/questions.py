@@ -1,25 +1,14 @@
 """Choosing what to ask a run about a sentence, and its cached answers."""
 
-from typing import NamedTuple
-
 import streamlit as st
 
 from absalab.data.example import Example
 from absalab.runs.run import Run
 from absalab.tasks.base import Target
-from absalab.tasks.polarity import CategoryPolarity, TermPolarity
-from absalab.tasks.tagging import Tagging
-from absalab.views.attribution import Attribution
-from absalab.views.base import WordWeights
+from absalab.views.attribution import Explanation
 from absalab_ui.shared import caches, controls, kept
 from absalab_ui.shared.markup import literal
 from absalab_ui.shared.visitors import in_turn
-
-
-class Explanation(NamedTuple):
-    attention: WordWeights | None
-    gradients: Attribution
-    occlusion: Attribution
 
 
 def choose_focuses(run: Run, example: Example) -> list[Target]:
@@ -27,10 +16,7 @@ def choose_focuses(run: Run, example: Example) -> list[Target]:
 
     There are none until the user has chosen an aspect, in a text where none is found.
     """
-    has_terms, has_categories = (
-        run.has_task(TermPolarity.name, Tagging.name),
-        run.has_task(CategoryPolarity.name),
-    )
+    has_terms, has_categories = run.abilities.knows_terms, run.abilities.judges_categories
     if not (has_terms or has_categories):
         st.caption("This run judges the whole text, so there is no aspect to choose.")
         return [Target(0, len(example.words))]
@@ -61,7 +47,7 @@ def choose_focuses(run: Run, example: Example) -> list[Target]:
 
 
 def _pick_category(run: Run, example: Example, label: str, key: str, usual: str) -> Target:
-    names = run.info.vocabulary["categories"]
+    names = run.abilities.categories
     return Target(0, len(example.words), kept.selectbox(label, names, key, usual if usual in names else None))
 
 
@@ -75,9 +61,9 @@ def focus_name(example: Example, focus: Target) -> str:
 @st.cache_data(max_entries=256, hash_funcs=caches.BY_IDENTITY, show_spinner=False, scope=caches.PRIVATE)
 def probabilities(run: Run, text: str, focus: Target) -> dict[str, float]:
     loaded = caches.predictor(run)
-    from absalab.inference.question import Question
+    from absalab.inference.differentiable import DifferentiableAnswer
 
-    return Question(loaded, Example.from_text(text), focus).probabilities()
+    return DifferentiableAnswer(loaded, Example.from_text(text), focus).probabilities()
 
 
 @st.cache_data(
@@ -88,7 +74,7 @@ def probabilities(run: Run, text: str, focus: Target) -> dict[str, float]:
 )
 @in_turn()
 def explain(run: Run, text: str, focus: Target) -> Explanation:
-    asked = caches.predictor(run), Example.from_text(text), focus
-    from absalab.inference.attribution import attention, integrated_gradients, occlusion
+    loaded = caches.predictor(run)
+    from absalab.inference.attribution import explain_answer
 
-    return Explanation(attention(*asked), integrated_gradients(*asked), occlusion(*asked))
+    return explain_answer(loaded, Example.from_text(text), focus)

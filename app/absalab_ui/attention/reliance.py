@@ -7,14 +7,14 @@ import streamlit as st
 
 from absalab.data.example import Example
 from absalab.plots import palette
+from absalab.plots.attention import methods_figure, methods_table
 from absalab.plots.markup import shaded
 from absalab.runs.run import Run
 from absalab.tasks.base import Target
-from absalab.views.attribution import Attribution
+from absalab.views.attribution import Attribution, Explanation
 from absalab.views.base import WordWeights
 from absalab_ui.attention.editing import struck_words, toggle_word
-from absalab_ui.attention.figures import methods_figure, methods_table
-from absalab_ui.attention.questions import Explanation, explain, focus_name, probabilities
+from absalab_ui.attention.questions import explain, focus_name, probabilities
 from absalab_ui.shared import charts, kept
 from absalab_ui.shared.markup import literal
 

@@ -6,12 +6,10 @@ from dataclasses import replace
 import streamlit as st
 
 from absalab.data.example import Aspect, Category, Example
-from absalab.plots.markup import with_aspects
+from absalab.plots.markup import with_answers
 from absalab.runs.run import Run
 from absalab.runs.store import list_runs
 from absalab.tasks.base import Target
-from absalab.tasks.polarity import TermPolarity
-from absalab.tasks.tagging import Tagging
 from absalab_ui.renderers import show_view
 from absalab_ui.shared import caches, charts, controls, kept, mistakes
 from absalab_ui.shared.markup import literal
@@ -27,7 +25,7 @@ def show_typed_sentence(runs: Sequence[Run]) -> None:
         )
     runs = [*runs, *(others[name] for name in more)]
     focus: Target | None = Target(0, len(example.words))
-    if any(run.has_task(TermPolarity.name, Tagging.name) for run in runs):
+    if any(run.abilities.knows_terms for run in runs):
         with left:
             focus = controls.pick_aspect(example)
     if focus:
@@ -48,10 +46,10 @@ def _show_column(run: Run, example: Example, focus: Target, key: str) -> None:
     else:
         asked = replace(example, aspects=(Aspect(*example.span_of(focus.words)),), categories=())
     controls.show_cautions(run, asked)
-    predicted = caches.pipeline(run).analyse([asked])[0]
-    verdicts = [f"{category.name}: {category.polarity}" for category in predicted.categories]
-    verdict = predicted.sentiment or ", ".join(verdicts) or ("" if predicted.aspects else "no aspect found")
-    st.html(with_aspects(predicted, aside=verdict))
-    if views := {view.name: view for view in caches.predictor(run).views(example, focus)}:
+    is_told_the_term = run.abilities.judges_terms and not focus.category
+    (predicted,) = caches.pipeline(run).annotate([asked], is_told_the_term)
+    st.html(with_answers(predicted))
+    views = {view.name: view for view in caches.predictor(run).views(example, focus)}
+    if views:
         name = kept.selectbox("View", views, f"{key} {run.name}", label_visibility="collapsed")
         show_view(views[name], example, f"{key}-of-{run.name}", charts.source(run))

@@ -13,10 +13,10 @@ from absalab.paths import replacing
 from absalab.plots.markup import marked
 from absalab_ui.shared import charts
 
-Case = dict[str, str]  # a row of the exported table
+PinnedCase = dict[str, str]  # a row of the exported table
 
 
-def pin_button(case: Case, place: int, key: str) -> None:
+def pin_button(case: PinnedCase, place: int, key: str) -> None:
     """`place` tells two mentions of one term apart."""
     file = _folder() / f"{sha256(repr((case, place)).encode()).hexdigest()[:16]}.json"
     if file.exists():
@@ -45,7 +45,7 @@ def _folder() -> Path:
     return classroom.own_folder() / "pins"
 
 
-def _pinned() -> dict[Path, Case]:
+def _pinned() -> dict[Path, PinnedCase]:
     """The oldest first."""
     found = []
     for file in _folder().glob("[!.]*.json"):
@@ -54,7 +54,7 @@ def _pinned() -> dict[Path, Case]:
     return {file: case for _, file, case in sorted(found)}
 
 
-def _pin(file: Path, case: Case) -> None:
+def _pin(file: Path, case: PinnedCase) -> None:
     file.parent.mkdir(parents=True, exist_ok=True)
     with replacing(file) as draft:
         draft.write_text(json.dumps(case), encoding="utf-8")

@@ -1,4 +1,4 @@
-"""One contender's errors. Every mark opens its cases."""
+"""One annotator's errors. Every mark opens its cases."""
 
 from collections.abc import Callable
 from dataclasses import dataclass
@@ -8,18 +8,15 @@ import pandas as pd
 import streamlit as st
 
 from absalab.analysis import outcomes, slices
-from absalab.analysis.outcomes import Question
-from absalab.data.example import Example
 from absalab.data.words import Span
+from absalab.inference.scoring import Scored
+from absalab.plots import errors as figures
 from absalab.runs.run import Run
 from absalab.runs.store import DEFAULT_RUN
-from absalab.tasks.polarity import TermPolarity
-from absalab_ui.errors import figures
 from absalab_ui.gradients.recording import corpora, training_sets
 from absalab_ui.shared import charts, controls, editor, in_view, kept, state
-from absalab_ui.shared.exam import Exam, said
+from absalab_ui.shared.evaluation_set import EvaluationSet, answer_in_words
 from absalab_ui.shared.markup import literal
-from absalab_ui.shared.predictions import Contender, source
 
 _NOVELTY = "terms unseen in training"
 _COLUMN = "column: "
@@ -28,22 +25,24 @@ _MOST_COLUMNS = 50
 
 @dataclass(frozen=True)
 class Report:
-    exam: Exam
-    contender: Contender
-    predicted: list[Example]
-    cases: pd.DataFrame
+    data: EvaluationSet
+    scored: Scored
+
+    @property
+    def cases(self) -> pd.DataFrame:
+        return self.scored.cases
 
     def show(self) -> None:
-        score, metric = outcomes.score(self.cases), self.exam.question.metric
+        score, metric = outcomes.score(self.cases), self.data.question.metric
         st.subheader(
             f"{metric[0].upper()}{metric[1:]} {100 * score.value:.1f} "
             f"(95% interval {100 * score.low:.1f} to {100 * score.high:.1f}), "
-            f"on {len(self.exam.examples):,} texts"
+            f"on {len(self.data.examples):,} texts"
         )
         figures_column, listing = in_view.beside("cases")
         with figures_column:
             table = outcomes.breakdown(self.cases)
-            table = table[(table["count"] > 0) | self.exam.question.finds]
+            table = table[(table["count"] > 0) | self.data.question.finds]
             figure = figures.breakdown(table, metric, self._chosen("outcome"))
             self._chart(figure, table.reset_index(), "outcome")
             self._show_confusion()
@@ -51,15 +50,15 @@ class Report:
             self._show_calibration()
         with listing:
             self._show_cases(parts)
-        editor.show_corrections(self.exam.corpus, self.exam.examples)
+        editor.show_corrections(self.data.corpus, self.data.examples)
 
     @property
     def _source(self) -> str:
-        return f"{self.exam.question}. {source(self.exam.title, self.contender)}"
+        return self.data.source(self.scored.annotator)
 
     def _clicked(self) -> tuple[str, str]:
         """The kind of chart that was clicked, and the name of the mark."""
-        clicked = state.recall("cases", on=(self.contender.name, self.exam.title, self.exam.question))
+        clicked = state.recall("cases", on=(self.scored.annotator.name, self.data.title, self.data.question))
         kind, _, name = clicked.partition(" ")
         return kind, name
 
@@ -81,26 +80,20 @@ class Report:
         charts.show(figure, table, kind, note + self._source, choose, result="cases")
 
     def _show_confusion(self) -> None:
-        placed = self._placed()
-        counts = placed.groupby(["gold", "predicted"]).size().reset_index(name="count")
+        counts = outcomes.confusion(self.cases)
         if not counts.empty:
-            judged = counts.assign(right=counts.gold == counts.predicted)
-            note = "Wrong boundaries are in no cell. " if len(placed) < len(self.cases) else ""
-            figure = figures.confusion(judged, self._chosen("confusion"))
+            note = "Wrong boundaries are in no cell. " if counts["count"].sum() < len(self.cases) else ""
+            figure = figures.confusion(counts, self._chosen("confusion"))
             self._chart(figure, counts, "confusion", " as ".join, note)
-
-    def _placed(self) -> pd.DataFrame:
-        """A wrong boundary belongs in no cell of the confusion matrix."""
-        return self.cases[self.cases.outcome != outcomes.BOUNDARY]
 
     def _show_slices(self, overall: float) -> pd.Series:
         st.subheader("Slices")
-        examples, run = self.exam.examples, self.contender.run
+        examples, run = self.data.examples, self.scored.annotator.run
         columns = list(dict.fromkeys(name for example in examples for name in example.extra))[:_MOST_COLUMNS]
-        has_aspects = self.exam.question is not Question.SENTENCES
+        has_aspects = not self.data.question.is_about_texts
         options = [
             *(name for name in slices.BY_TEXT if has_aspects or name != "mixed polarity"),
-            *[_NOVELTY] * bool(run and self.exam.question.is_about_terms),
+            *[_NOVELTY] * bool(run and not run.is_imported and self.data.question.is_about_terms),
             *(_COLUMN + name for name in columns),
         ]
         slicing = kept.selectbox("Slice by", options, "slice", label_visibility="collapsed")
@@ -116,7 +109,7 @@ class Report:
         table = slices.scores(self.cases, parts)
         if self._chosen("part") not in ("", *table.part):  # it was a part of another slicing
             state.forget("cases")
-        figure = figures.slices(table, overall, self.exam.question.metric, self._chosen("part"))
+        figure = figures.slices(table, overall, self.data.question.metric, self._chosen("part"))
         self._chart(figure, table, "part", note="The dotted line is the score on all texts. ")
         return parts
 
@@ -126,7 +119,7 @@ class Report:
             st.caption("These predictions have no probabilities of polarity.")
             return
         st.write(
-            ("Of the polarity, where the span is right. " if self.exam.question.finds else "")
+            ("Of the polarity, where the span is right. " if self.data.question.finds else "")
             + "Under the diagonal, the model is too sure. "
             f"The mean gap (ECE) is {100 * outcomes.calibration_error(bins):.1f} points."
         )
@@ -140,9 +133,9 @@ class Report:
             st.markdown(f"**{literal(title)}**: {len(chosen):,}{order}")
             if self._clicked()[0]:
                 st.button("Show all errors", on_click=state.forget, args=["cases"], type="tertiary")
-            texts = [self.exam.examples[index].text for index in chosen.example]
+            texts = [self.data.examples[index].text for index in chosen.example]
             charts.download(chosen.assign(text=texts), "cases", credit=self._source)
-        if self.contender.run is None:
+        if self.scored.annotator.run is None:
             st.caption("These answers come from a file, so there is no model here to ask why.")
         rows = controls.one_page_of(range(len(chosen)), "cases", 4, on=(title, self._source))
         for case in chosen.iloc[list(rows)].itertuples():
@@ -150,7 +143,7 @@ class Report:
 
     def _clicked_cases(self, parts: pd.Series) -> tuple[str, pd.DataFrame]:
         kind, name = self._clicked()
-        cases, placed = self.cases, self._placed()
+        cases, placed = self.cases, outcomes.in_cells(self.cases)
         wrong = cases.outcome != outcomes.CORRECT
         if kind == "outcome":
             return name.capitalize(), cases[cases.outcome == name]
@@ -164,25 +157,32 @@ class Report:
         return "All errors", cases[wrong]
 
     def _show_case(self, case: Any) -> None:
-        answer = said(self.predicted[case.example], case, case.predicted, case.confidence, case.outcome)
+        answer = answer_in_words(
+            self.scored.predicted[case.example], case, case.predicted, case.confidence, case.outcome
+        )
         with st.container(horizontal=True, vertical_alignment="center", wrap=False):
-            st.html(self.exam.marked_case(case, f"Predicted {answer}"))
+            st.html(self.data.marked_case(case, f"Predicted {answer}"))
             with st.container(width=84, gap="xxsmall"):
-                run = self.contender.run
-                if run and st.button("Why?", key=f"once why {case.Index}", help="On the Attention page"):
+                run = self.scored.annotator.run
+                can_explain = run is not None and run.abilities.has_embeddings
+                if (
+                    run
+                    and can_explain
+                    and st.button("Why?", f"once why {case.Index}", "On the Attention page")
+                ):
                     controls.open_page("attention", **self._to_explain(run, case))
-                example = self.exam.examples[case.example]
-                editor.correct_button(self.exam.corpus, example, f"correct {case.Index}")
+                example = self.data.examples[case.example]
+                editor.correct_button(self.data.corpus, example, f"correct {case.Index}")
 
     def _to_explain(self, run: Run, case: Any) -> dict[str, str]:
         """The Attention page's choices for this case, with the run that made the mistake."""
-        text = self.exam.examples[case.example].text
+        text = self.data.examples[case.example].text
         if case.category:
             return {"attention_run": run.name, "text": text, "by_category": "true", "category": case.category}
-        if not self.exam.question.is_about_terms:
+        if not self.data.question.is_about_terms:
             return {"attention_run": run.name, "text": text}
         was_judged = case.outcome in (outcomes.CORRECT, outcomes.POLARITY)
-        by_extractor = self.exam.question.finds and run.has_task(TermPolarity.name) and not was_judged
+        by_extractor = self.data.question.finds and run.abilities.needs_terms and not was_judged
         about = controls.about(text, Span(case.start, case.end))
         return {"attention_run": DEFAULT_RUN if by_extractor else run.name, **about}
 

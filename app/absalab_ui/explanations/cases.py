@@ -26,8 +26,8 @@ def show_cases(run: Run, cases: Sequence[Case], explained: Sequence[Explained], 
         wanted = kept.radio("Its first word", (_MISSES, _HITS), "first_word", _MISSES)
     chosen = [
         number
-        for number, (case, own) in enumerate(zip(cases, explained, strict=True))
-        if (own.rankings[method][0] in case.gold) == (wanted == _HITS)
+        for number, (case, explanation) in enumerate(zip(cases, explained, strict=True))
+        if (explanation.rankings[method][0] in case.gold) == (wanted == _HITS)
     ]
     st.caption(
         f"{len(chosen):,} of {len(cases):,} aspects. Numbers mark the method's first words, ★ the opinion."

@@ -11,6 +11,7 @@ from absalab.analysis.explanations import BASELINES, DELETED, HIT, PRECISION, Ca
 from absalab.data.catalogue import CATALOGUE
 from absalab.data.corpora import Corpus
 from absalab.errors import AbsaError
+from absalab.plots.intervals import interval_bars
 from absalab.runs.run import Run
 from absalab_ui.explanations.cases import choose_method, show_cases
 from absalab_ui.shared import caches, charts, controls, in_view, kept, measuring
@@ -90,7 +91,7 @@ def _show_measure(
     leads = explanations.scores(measures, measure, rival)
     table = scores.assign(against=rival, lead=leads.value, lead_low=leads.low, lead_high=leads.high)
     charts.show(
-        measuring.interval_bars(scores, BASELINES, title, method),
+        interval_bars(scores, BASELINES, title, method),
         table,
         key,
         f"Click a bar for its cases. {source}",
@@ -106,19 +107,20 @@ def _show_measure(
 
 
 def _show_method(measures: pd.DataFrame, count: int) -> None:
-    own = measures[measures.method == measures.method[0]]
+    rows = measures[measures.method == measures.method[0]]
     st.markdown(
         "Each method ranks the words around the aspect, leaving out punctuation and the aspect itself. "
         "Ties fall at random. A graph ranks by how much the aspect reads from a word, over one edge; an "
         "attribution by how much a word speaks for the run's answer, right or wrong. A content word is one "
         "that is not on scikit-learn's list of stop words. "
-        f"For **{own.method[0].lower()}**, with $p$ the probability of the run's first answer:"
+        f"For **{rows.method[0].lower()}**, with $p$ the probability of the run's first answer:"
     )
+    hits = rows[HIT]
     st.latex(
-        rf"\text{{first word}} = \frac{{{own[HIT].sum():.0f}}}{{{len(own)}}} = {own[HIT].mean():.2f} \qquad "
+        rf"\text{{first word}} = \frac{{{hits.sum():.0f}}}{{{len(hits)}}} = {hits.mean():.2f} \qquad "
         rf"\text{{fall}} = \operatorname{{mean}}"
         rf"\big[p(\text{{text}}) - p(\text{{text without its top {count}}})\big]"
-        f" = {own[drop(count)].mean():.2f}"
+        f" = {rows[drop(count)].mean():.2f}"
     )
     st.markdown(
         "Average precision is 1 when all the opinion words come first. Intervals are 95%, from resampling "

@@ -6,7 +6,7 @@ import streamlit as st
 
 from absalab.analysis import outcomes
 from absalab.analysis.loss_names import loss_title
-from absalab.analysis.outcomes import Question
+from absalab.analysis.questions import Question, questions_for
 from absalab.analysis.recording import Recording
 from absalab.analysis.twins import baseline_last, twin_of
 from absalab.analysis.weighting import Gainers, Weighting, gainers
@@ -16,9 +16,8 @@ from absalab.runs.run import Run
 from absalab_ui.gradients import wording
 from absalab_ui.gradients.recording import corpora, records_of, sentences
 from absalab_ui.gradients.wording import Side
-from absalab_ui.shared import caches, charts, controls, state
+from absalab_ui.shared import caches, charts, controls, predictions, state
 from absalab_ui.shared.markup import literal
-from absalab_ui.shared.predictions import Contender
 
 _Member = TypeVar("_Member")
 
@@ -84,29 +83,29 @@ def _show_gradient(runs: list[Run], task: TaskInfo, units: str, anchor: str = "a
 
 
 def _show_errors(run: Run, base: Run, task: TaskInfo) -> None:
-    contenders = [Contender(side.name, side) for side in (base, run)]
     shared = [corpus for corpus in corpora(run) if corpus.name in run.info.metrics.keys() & base.info.metrics]
     if not (run.can_answer and base.can_answer and shared):
         st.caption("Counting their errors needs both runs' weights, and a test set that they share.")
         return
     for corpus in shared:
         if corpus.available:
-            _count_errors(corpus, contenders, task)
+            _count_errors(corpus, base, run, task)
         else:
             st.caption(literal(f"Counting the kinds of error needs the test sentences of {corpus.name}."))
             controls.is_fetched(corpus, key=f"fetch {corpus.name}")
 
 
-def _count_errors(corpus: Corpus, contenders: list[Contender], task: TaskInfo) -> None:
-    base, subject = contenders
+def _count_errors(corpus: Corpus, base: Run, subject: Run, task: TaskInfo) -> None:
     # A tree's nodes are scored at the root, so their question is about whole texts.
-    question = next((q for q in subject.questions if q.task.name == task.name), Question.SENTENCES)
+    question = next(
+        (q for q in questions_for(subject.abilities) if q.task.name == task.name), Question.SENTENCES
+    )
     examples = question.labelled(corpus.for_scoring())
-    if not examples or question not in base.questions:
+    if not examples or question not in questions_for(base.abilities):
         return
     base_cases, cases = (
-        outcomes.cases(question, examples, contender.predict(question, examples, corpus.named))
-        for contender in contenders
+        predictions.score(caches.pipeline(run), question, examples, corpus.named).cases
+        for run in (base, subject)
     )
     before, after = (outcomes.breakdown(table)["count"] for table in (base_cases, cases))
     st.markdown(

@@ -15,6 +15,7 @@ from absalab.data.example import Aspect, Example
 from absalab.plots import graph_statistics as figures
 from absalab.plots import palette
 from absalab.plots.frame import Drawn
+from absalab.plots.intervals import interval_bars
 from absalab.plots.markup import Mark, aspect_mark, marked
 from absalab.runs.run import Run
 from absalab_ui.graphs import scenes
@@ -121,7 +122,7 @@ def _bars(
     outcomes: dict[str, pd.Series], measures: GraphMeasures, key: str, title: str, caption: str
 ) -> None:
     table = measures.intervals(outcomes)
-    figure = measuring.interval_bars(table, pointing.BASELINES, title).update_xaxes(range=[0, 1.12])
+    figure = interval_bars(table, pointing.BASELINES, title).update_xaxes(range=[0, 1.12])
     _clickable((figure, table), key, f"Lines are 95% intervals. {caption}")
 
 

@@ -88,7 +88,7 @@ def _show_run(show: str, run: Run, example: Example, focus: Target, key: str) ->
 
 
 def _show_answer(run: Run, example: Example) -> None:
-    predicted = caches.pipeline(run).analyse([example])[0]
+    predicted = caches.pipeline(run).annotate([example])[0]
     st.html(with_aspects(predicted, aside=" · ".join(filter(None, [run.name, _verdict(predicted)]))))
 
 

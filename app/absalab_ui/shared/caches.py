@@ -1,8 +1,8 @@
 """What tabs share. All of it is bounded, and none of it may be changed by a page."""
 
 from collections.abc import Callable
+from contextlib import nullcontext
 from pathlib import Path
-from threading import Lock
 from typing import TYPE_CHECKING, Any, Literal
 
 import streamlit as st
@@ -11,47 +11,39 @@ from absalab import classroom
 from absalab.data import corrections
 from absalab.data.corpora import Corpus, open_corpus
 from absalab.data.mapping import Mapping
+from absalab.inference import pool
+from absalab.inference.pipeline import Pipeline
 from absalab.runs.run import Run
-from absalab.runs.store import DEFAULT_RUN, open_run
 
 if TYPE_CHECKING:
-    from absalab.inference.pipeline import Pipeline
     from absalab.inference.predictor import Predictor
 
 # The `hash_funcs` of a cached function that takes a run.
 BY_IDENTITY: dict[str | type, Callable[[Any], Any]] = {Run: lambda run: run.identity}
 # The `scope` of a cache that holds what a user typed or uploaded.
 PRIVATE: Literal["session", "global"] = "session" if classroom.is_on() else "global"
-LOADING = Lock()  # transformers changes global state while it imports and loads
-_MODELS = 14  # more than the lessons use, or a class would keep reloading them
 
 
-@st.cache_resource(max_entries=_MODELS, hash_funcs=BY_IDENTITY, show_spinner="Loading the model…")
 def predictor(run: Run) -> "Predictor":
-    with LOADING:
-        from absalab.inference.predictor import Predictor
-
-        return Predictor(run)
+    with nullcontext() if pool.holds(run) else st.spinner("Loading the model…"):
+        return pool.loaded(run)
 
 
-def pipeline(run: Run, extractor: Run | None = None) -> "Pipeline":
-    loaded = predictor(run)
-    from absalab.inference.pipeline import Pipeline
-
-    return Pipeline(loaded, lambda: predictor(extractor or open_run(DEFAULT_RUN)))
+def pipeline(run: Run, extractor: Run | None = None) -> Pipeline:
+    return Pipeline(run, extractor, predictor)
 
 
 def corpus(name: str, mapping: Mapping | None = None) -> Corpus:
     """Reads its files once, and again if the user's have changed."""
-    cached = _named_corpus if open_corpus(name).named else _own_corpus
+    cached = _named_corpus if open_corpus(name).named else _users_corpus
     return cached(name, files_stamp(name), mapping or Mapping())
 
 
 def files_stamp(name: str) -> tuple[object, ...]:
     """Changes whenever the corpus's texts may have, so it can key a cache."""
     opened = open_corpus(name)
-    own = [file for file in opened.files.values() if isinstance(file, Path)]
-    return (opened.available, *((str(file), file.stat().st_mtime_ns) for file in own))
+    paths = [file for file in opened.files.values() if isinstance(file, Path)]
+    return (opened.available, *((str(file), file.stat().st_mtime_ns) for file in paths))
 
 
 def stamp(name: str) -> tuple[object, ...]:
@@ -66,5 +58,5 @@ def _named_corpus(name: str, stamp: tuple[object, ...], mapping: Mapping) -> Cor
 
 
 @st.cache_resource(max_entries=8, show_spinner=False, hash_funcs={Mapping: repr}, scope=PRIVATE)
-def _own_corpus(name: str, stamp: tuple[object, ...], mapping: Mapping) -> Corpus:
+def _users_corpus(name: str, stamp: tuple[object, ...], mapping: Mapping) -> Corpus:
     return open_corpus(name, mapping)

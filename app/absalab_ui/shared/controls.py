@@ -117,7 +117,7 @@ def share(text: str, span: Span) -> None:
 
 
 def offers(*views: type[View]) -> Callable[[Run], bool]:
-    return lambda run: run.can_answer and all(view.kind in run.info.views for view in views)
+    return lambda run: run.can_answer and all(view.kind in run.abilities.views for view in views)
 
 
 def run_picker(

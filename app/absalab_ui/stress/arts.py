@@ -7,7 +7,10 @@ import streamlit as st
 
 from absalab.analysis import arts
 from absalab.analysis.arts import KINDS, ORIGINAL, PUBLISHED, WHOLE, Item
+from absalab.analysis.questions import Question, proviso
 from absalab.data.example import Aspect
+from absalab.inference.judging import judge
+from absalab.plots.intervals import interval_bars
 from absalab.plots.markup import aspect_mark, for_chart, marked
 from absalab.runs.run import Run
 from absalab_ui.shared import caches, charts, controls, in_view, kept, measuring, state
@@ -40,6 +43,9 @@ def show_arts(run: Run) -> None:
         f"{plain.value:.0%} of the originals, and on **{whole.value:.0%}** of whole items "
         f"(95% interval {measuring.interval(whole.low, whole.high)})."
     )
+    note = proviso(run.name, run.abilities, Question.TERMS)
+    if note:
+        st.caption(literal(note))
     measuring.warn_of_overlap(run, [item[0] for item in items])
     source = charts.source(run, data=f"{corpus.name}, {len(items):,} of {len(everything):,} items")
     figures, listing = in_view.beside("failures")
@@ -47,7 +53,7 @@ def show_arts(run: Run) -> None:
         kind = _show_failures(items, outcomes.assign(said=list(map(measuring.said, answers))), source)
     with figures:
         st.subheader("By variant")
-        figure = measuring.interval_bars(scores, [], "right", kind)
+        figure = interval_bars(scores, [], "right", kind)
         caption = f"Click a bar for its failures. {source}"
         charts.show(figure, scores, "arts-variants", caption, _choose, result="failures")
         st.subheader("Beside the published scores")
@@ -63,17 +69,14 @@ def _items(data: str) -> list[Item]:
 @st.cache_resource(max_entries=400, hash_funcs=caches.BY_IDENTITY, show_spinner=False)
 @in_turn()
 def _answers(run: Run, data: str, start: int, stop: int) -> list[Aspect]:
-    predictor = caches.predictor(run)
-    from absalab.inference.judging import judge
-
-    return judge(predictor, [example for item in _items(data)[start:stop] for example in item])
+    return judge(caches.predictor(run), [example for item in _items(data)[start:stop] for example in item])
 
 
-def _show_published(data: str, own: pd.DataFrame, source: str) -> None:
+def _show_published(data: str, measured: pd.DataFrame, source: str) -> None:
     rows = [(f"{model}, published", value) for model, value in PUBLISHED[data].items()]
     published = pd.DataFrame(rows, columns=["name", "value"]).assign(low=float("nan"), high=float("nan"))
-    table = pd.concat([own, published]).sort_values("value", ascending=False)
-    figure = measuring.interval_bars(table, list(published.name), WHOLE)
+    table = pd.concat([measured, published]).sort_values("value", ascending=False)
+    figure = interval_bars(table, list(published.name), WHOLE)
     charts.show(figure, table, "arts-published", f"Published: Xing et al., 2020, on all of {data}. {source}")
 
 

@@ -5,13 +5,13 @@ from dataclasses import replace
 import streamlit as st
 
 from absalab.analysis.lexicon import OPINIONS
+from absalab.analysis.questions import Question, proviso
 from absalab.analysis.variants import FLIP, Variant, find_again, read_polarity, variants
 from absalab.data.example import POLARITIES, Aspect, Example
 from absalab.plots import palette
 from absalab.plots.markup import Mark, marked
 from absalab.runs.run import Run
 from absalab.runs.store import DEFAULT_RUN, open_run
-from absalab.tasks.polarity import TermPolarity
 from absalab_ui.shared import caches, charts, controls, kept, mistakes
 from absalab_ui.shared.markup import literal
 from absalab_ui.shared.measuring import said
@@ -29,7 +29,7 @@ def show_sentence(run: Run) -> None:
     with right:
         label = "What does the text really say of it?"
         truth = kept.radio(label, POLARITIES, "truth", on=(example.key, aspect), horizontal=True)
-    found = caches.pipeline(open_run(DEFAULT_RUN)).analyse([example])[0].aspects
+    found = caches.pipeline(open_run(DEFAULT_RUN)).annotate([example])[0].aspects
     others = [example.words_in(other.span) for other in found]
     assumed = truth or read_polarity(example, aspect, others) or "positive"
     if truth is None:
@@ -57,9 +57,7 @@ def show_sentence(run: Run) -> None:
                     disabled=not variant.expected,
                 )
             verdict.markdown(_verdict(run, example, aspect, variant, edited, is_confirmed=bool(truth)))
-    told = (
-        "" if run.has_task(TermPolarity.name) else "This run is a tagger, told that the words are an aspect."
-    )
+    told = literal(proviso(run.name, run.abilities, Question.TERMS))
     st.caption(
         f"The rules use a model-written lexicon of {len(OPINIONS)} English words and can go wrong, so "
         f"read each variant, and edit it as you like. {told} {literal(charts.source(run))}"
@@ -96,7 +94,6 @@ def _marked(answer: Aspect, expected: str) -> str:
 
 
 def _answer(run: Run, example: Example, aspect: range) -> Aspect:
-    predictor = caches.predictor(run)
-    from absalab.inference.judging import judge
-
-    return judge(predictor, [replace(example, aspects=(Aspect(*example.span_of(aspect)),))])[0]
+    asked = replace(example, aspects=(Aspect(*example.span_of(aspect)),))
+    (answered,) = caches.pipeline(run).annotate([asked], given_terms=True)
+    return answered.aspects[0]

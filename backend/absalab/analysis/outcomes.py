@@ -1,18 +1,16 @@
 """Predictions set against gold labels, case by case, in a table that adds up to the score."""
 
 from collections.abc import Iterator, Sequence
-from enum import StrEnum
 from typing import Any, NamedTuple
 
 import numpy as np
 import pandas as pd
 
 from absalab.analysis.bootstrap import Estimate, difference_interval, ratio_interval
+from absalab.analysis.questions import Question
 from absalab.data.example import POLARITIES, Aspect, Category, Example
-from absalab.tasks.base import Task
-from absalab.tasks.polarity import CategoryPolarity, TermPolarity
-from absalab.tasks.sentence import SIDES, SentenceSentiment
-from absalab.tasks.tagging import Tagging
+from absalab.tasks.base import class_scores
+from absalab.tasks.sentence import SIDES
 
 CORRECT, POLARITY, BOUNDARY, MISSED, SPURIOUS = OUTCOMES = (
     "correct",
@@ -24,43 +22,9 @@ CORRECT, POLARITY, BOUNDARY, MISSED, SPURIOUS = OUTCOMES = (
 NONE = "none"  # the label of the side that has no aspect there
 
 
-class Question(StrEnum):
-    """What the predictions are asked to get right."""
-
-    FIND = "Find terms and their polarity"
-    SPANS = "Find terms"
-    TERMS = "Polarity of given terms"
-    CATEGORIES = "Polarity of given categories"
-    SENTENCES = "Polarity of whole texts"
-
-    @property
-    def finds(self) -> bool:
-        return self in (Question.FIND, Question.SPANS)
-
-    @property
-    def is_about_terms(self) -> bool:
-        return self.finds or self is Question.TERMS
-
-    @property
-    def metric(self) -> str:
-        return "F1" if self.finds else "accuracy"
-
-    @property
-    def task(self) -> Task:
-        return {
-            Question.FIND: Tagging(),
-            Question.SPANS: Tagging(with_polarity=False),
-            Question.TERMS: TermPolarity(),
-            Question.CATEGORIES: CategoryPolarity(),
-            Question.SENTENCES: SentenceSentiment(),
-        }[self]
-
-    def labelled(self, examples: Sequence[Example]) -> list[Example]:
-        task = self.task
-        return [example for example in examples if example.words and task.teaches(example)]
-
-
 class Case(NamedTuple):
+    """A gold label and the answer for it, or an answer that goes with no gold label."""
+
     example: int  # an index
     start: int  # of the gold span, where there is one
     end: int
@@ -89,6 +53,43 @@ def score(table: pd.DataFrame) -> Estimate:
     return ratio_interval(by_example.earned, by_example.at_stake)
 
 
+def metrics(question: Question, table: pd.DataFrame) -> dict[str, float]:
+    """Under the names that a run's own evaluation gives them."""
+    if not question.finds:
+        labels = pd.Index([*POLARITIES, NONE])
+        gold, predicted = labels.get_indexer(table.gold), labels.get_indexer(table.predicted)
+        return class_scores(gold, predicted)
+    right = int((table.outcome == CORRECT).sum())
+    found, wanted = int((table.outcome != MISSED).sum()), int((table.outcome != SPURIOUS).sum())
+    return {
+        "precision": right / max(found, 1),
+        "recall": right / max(wanted, 1),
+        "f1": 2 * right / max(found + wanted, 1),
+    }
+
+
+def with_texts(table: pd.DataFrame, examples: Sequence[Example]) -> pd.DataFrame:
+    """For a reader: each case after its `text` and `term`, and before the user's own columns."""
+    of_cases = [examples[index] for index in table.example]
+    texts = [example.text for example in of_cases]
+    terms = [text[start:end] for text, start, end in zip(texts, table.start, table.end, strict=True)]
+    ours = table.drop(columns=["earned", "at_stake"], errors="ignore").reset_index(drop=True)
+    ours.insert(1, "text", texts)
+    ours.insert(2, "term", terms)
+    theirs = pd.DataFrame([example.extra for example in of_cases], index=ours.index)
+    return ours.join(theirs, rsuffix=" (yours)")
+
+
+def confusion(table: pd.DataFrame) -> pd.DataFrame:
+    """The `count` of each `gold` and `predicted` label."""
+    return in_cells(table).groupby(["gold", "predicted"]).size().reset_index(name="count")
+
+
+def in_cells(table: pd.DataFrame) -> pd.DataFrame:
+    """A wrong boundary belongs in no cell of the confusion matrix."""
+    return table[table.outcome != BOUNDARY]
+
+
 def breakdown(table: pd.DataFrame) -> pd.DataFrame:
     """By outcome, its `count` and its `points`. They add up to 1, and the correct ones' are the score."""
     by_outcome = table.groupby("outcome").at_stake.agg(["size", "sum"]).reindex(OUTCOMES, fill_value=0)
@@ -109,8 +110,8 @@ def gain(first: pd.DataFrame, second: pd.DataFrame, examples: int) -> Estimate:
 def paired(first: pd.DataFrame, second: pd.DataFrame) -> pd.DataFrame:
     """Both sides' cases on one row, with the `change` from the first (`_a`) to the second (`_b`)."""
     place = ["example", "start", "end", "category", "gold"]
-    own = [*place, "predicted", "outcome", "confidence"]
-    both = first[own].merge(second[own], "outer", on=place, suffixes=("_a", "_b"))
+    columns = [*place, "predicted", "outcome", "confidence"]
+    both = first[columns].merge(second[columns], "outer", on=place, suffixes=("_a", "_b"))
     both = both.fillna({"outcome_a": CORRECT, "outcome_b": CORRECT, "predicted_a": NONE, "predicted_b": NONE})
     right_a, right_b = both.outcome_a == CORRECT, both.outcome_b == CORRECT
     return both.assign(
@@ -174,8 +175,8 @@ def _judged(question: Question, example: Example) -> dict[tuple[int, int, str], 
     if question is Question.CATEGORIES:
         return {(0, len(example.text), category.name): category for category in example.categories}
     side, shares = example.sentiment, example.soft_sentiment
-    if side not in SIDES and shares:  # the question has two answers, so a model with three gives its likelier
-        side = max(SIDES, key=lambda one: shares.get(one, 0))
+    if side not in question.task.labels and shares:  # where neutral is no answer, the likelier side counts
+        side = max(SIDES, key=lambda polarity: shares.get(polarity, 0))
     return {(0, len(example.text), ""): Category("", side, shares)}
 
 

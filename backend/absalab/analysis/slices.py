@@ -85,5 +85,5 @@ def by_novelty(cases: pd.DataFrame, examples: Sequence[Example], trained_terms: 
 
 
 def scores(cases: pd.DataFrame, parts: pd.Series) -> pd.DataFrame:
-    rows = [(part, len(own), *score(own)) for part, own in cases.groupby(parts)]
+    rows = [(part, len(members), *score(members)) for part, members in cases.groupby(parts)]
     return pd.DataFrame(rows, columns=["part", "cases", "score", "low", "high"])

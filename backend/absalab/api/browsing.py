@@ -1,11 +1,8 @@
 """Reading data and listing runs from Python."""
 
-from typing import TYPE_CHECKING, Any, Unpack
+from typing import Any, Unpack
 
 from absalab.api.arguments import Choices, Data, corpus_from, mapping_of, receipt_notes, telling
-
-if TYPE_CHECKING:
-    pass
 
 
 def read(data: Data, split: str | None = None, **choices: Unpack[Choices]) -> list[dict[str, Any]]:

@@ -5,11 +5,15 @@ import os
 from typing import TYPE_CHECKING, Any, Unpack
 
 from absalab.api.arguments import Choices, Data, corpus_from, mapping_of, receipt_notes, reviews_of, telling
-from absalab.errors import unknown
+from absalab.api.records import Record, Records
+from absalab.api.scoring import score_on
+from absalab.errors import AbsaError, unknown
 
 if TYPE_CHECKING:
     import pandas as pd
 
+    from absalab.inference.annotator import Annotator
+    from absalab.inference.opening import Source
     from absalab.inference.pipeline import Pipeline
 
 
@@ -24,11 +28,14 @@ class Scores(dict[str, float]):
 
 
 class LoadedRun:
-    """A trained run, ready to answer. Get one from `load` or `train`."""
+    """A model that is ready to answer. Get one from `load`, `train` or `import_run`."""
 
-    def __init__(self, pipeline: "Pipeline") -> None:
-        self._pipeline = pipeline
-        self.name = pipeline.predictor.run.name
+    def __init__(self, annotator: "Annotator") -> None:
+        self.annotator = annotator  # not public
+        self.name = annotator.name
+
+    def __repr__(self) -> str:
+        return f"LoadedRun({self.name!r})"
 
     def predict(
         self, texts: Data | None, *, fast: bool = False, per: str | None = None, **choices: Unpack[Choices]
@@ -44,11 +51,9 @@ class LoadedRun:
         from absalab.data.results import Per, Results
         from absalab.data.reviews import answered
         from absalab.inference.targets import targets_of
-        from absalab.runs.cautions import cautions
 
         if per is not None and per not in tuple(Per):
             raise unknown("kind of row", per, map(str, Per))
-        run = self._pipeline.predictor.run
         with telling() as notes:
             if isinstance(texts, str) and os.path.isfile(texts):  # noqa: PTH113, since Path raises on a long text
                 notes.append(
@@ -56,8 +61,8 @@ class LoadedRun:
                 )
             reviews = reviews_of(texts, mapping_of(choices))
             chunks = answered(
-                reviews.read(targets_of(run)),
-                lambda chunks: (self._pipeline.analyse(c, fast) for c in chunks),
+                reviews.read(targets_of(self.annotator.abilities)),
+                lambda chunks: (self.annotator.annotate(chunk, fast=fast) for chunk in chunks),
             )
             rows = [row for chunk in chunks for row in chunk]
             wants_frame = per is not None or isinstance(texts, pd.DataFrame)
@@ -65,18 +70,20 @@ class LoadedRun:
             if wants_frame:
                 found = frames.with_answers(frames.frame_of(texts, reviews), rows, results)
             else:
-                found = list(results.records())
+                found = Records(map(Record.of, results.records(), results.answers()))
             notes += receipt_notes(reviews.receipt) + results.notes()
-            notes += cautions(run, [example for row in rows for example in row.examples.values()])
+            notes += self.annotator.cautions([example for row in rows for example in row.examples.values()])
         return found
 
-    def evaluate(self, data: Data, split: str | None = None, **choices: Unpack[Choices]) -> Scores:
+    def evaluate(
+        self, data: Data, split: str | None = None, *, question: str | None = None, **choices: Unpack[Choices]
+    ) -> Scores:
         """The scores on the test split, or on the whole of a single file or of rows."""
         from absalab.inference.evaluation import evaluate
 
         with telling() as notes:
             corpus = corpus_from(data, mapping_of(choices))
-            result = evaluate(self._pipeline.predictor, corpus, split)
+            result = evaluate(self.annotator, corpus, split, question)
             notes += receipt_notes(corpus.scored(split).receipt) + result.cautions
             if result.unlabelled or result.skipped:
                 notes.append(result.coverage())
@@ -84,24 +91,74 @@ class LoadedRun:
         scores.scored, scores.skipped = result.scored, result.skipped
         return scores
 
+    def errors(
+        self,
+        data: Data,
+        split: str | None = None,
+        *,
+        question: str | None = None,
+        with_correct: bool = False,
+        **choices: Unpack[Choices],
+    ) -> "pd.DataFrame":
+        """A row for each mistake, as on the Errors page: its text, gold label, answer and kind."""
+        from absalab.analysis import outcomes
+
+        with telling() as notes:
+            (scored,), cautions = score_on([self.annotator], data, split, question, choices)
+            notes += cautions
+        cases = scored.cases if with_correct else scored.cases[scored.cases.outcome != outcomes.CORRECT]
+        return outcomes.with_texts(cases, scored.examples)
+
+    def explain(self, text: str, aspect: str | None = None, category: str | None = None) -> "pd.DataFrame":
+        """A row for each word, with its attention, integrated gradients and occlusion for one aspect."""
+        from absalab.inference.inspection import ask, explanation_table
+
+        pipeline = pipeline_of(self)
+        return explanation_table(pipeline, ask(pipeline, text, aspect, category))
+
     def inspect(self, text: str, aspect: str | None = None, category: str | None = None) -> dict[str, Any]:
         """The model's views of one aspect, given as `START:END` or as a term of the text."""
         from absalab.inference.inspection import inspect
 
-        return inspect(self._pipeline, text, aspect, category)
+        return inspect(pipeline_of(self), text, aspect, category)
 
     def gradients(self) -> "pd.DataFrame":
         """A row for each time that training saw a target, with its gradient norm `g`."""
         from absalab.analysis.recorded import visit_table
 
-        return visit_table(self._pipeline.predictor.run)
+        return visit_table(pipeline_of(self).run)
 
 
-def load(run: str | None = None, *, extractor: str | None = None, device: str | None = None) -> LoadedRun:
-    """Load a run by name, by default the best analyser. `extractor` finds aspects for a run that cannot."""
-    from absalab.inference.default import best_analyser
+def load(
+    run: "Source | None" = None, *, extractor: str | None = None, device: str | None = None
+) -> LoadedRun:
+    """A run by name, by default the best analyser. `extractor` finds aspects for a run that cannot.
+
+    A file of another tool's predictions, or a function from a list of texts to records, loads too.
+    """
+    from absalab.inference.opening import open_annotator
+    from absalab.runs.records import recorded_tasks
+
+    if not run:
+        from absalab.inference.default import best_analyser
+
+        run = best_analyser(logging.getLogger("absalab").warning)
+    loaded = LoadedRun(open_annotator(run, extractor, device))
+    stored = loaded.annotator.run
+    # A run without weights, as one recorded in the user's own loop, still has its gradients to show.
+    if stored and (stored.can_answer or not recorded_tasks(stored)):
+        pipeline_of(loaded).predictor  # noqa: B018, so that a fault in the model shows here
+    return loaded
+
+
+def annotator_of(model: "LoadedRun | Source") -> "Annotator":
+    return (model if isinstance(model, LoadedRun) else load(model)).annotator
+
+
+def pipeline_of(model: "LoadedRun | Source") -> "Pipeline":
     from absalab.inference.pipeline import Pipeline
 
-    return LoadedRun(
-        Pipeline.load(run or best_analyser(logging.getLogger("absalab").warning), extractor, device)
-    )
+    annotator = annotator_of(model)
+    if not isinstance(annotator, Pipeline):
+        raise AbsaError(f"{annotator.name} gives only answers, so there is no model here to look into.")
+    return annotator

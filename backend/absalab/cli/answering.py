@@ -17,13 +17,16 @@ from absalab.cli.reading import (
 )
 from absalab.data.corpora import open_corpus
 from absalab.data.mapping import Mapping
-from absalab.runs.store import open_run
 
 
 def evaluate(
-    run: str,
+    run: Annotated[str, typer.Argument(help="A run, or a file of another tool's predictions.")],
     data: Annotated[str, typer.Option(help="A corpus, a file or a folder.")],
     split: Annotated[str | None, typer.Option(help="By default test, or all of a single file.")] = None,
+    question: Annotated[
+        str | None,
+        typer.Option(help="find, spans, terms, categories or sentences. By default, the run's own task."),
+    ] = None,
     as_json: AsJson = False,
     device: Device = None,
     column: ColumnOption = None,
@@ -35,14 +38,12 @@ def evaluate(
 ) -> None:
     """Score a run on labelled data."""
     from absalab.inference import evaluation
-    from absalab.inference.predictor import Predictor
+    from absalab.inference.opening import open_annotator
 
-    stored, corpus = (
-        open_run(run),
-        open_corpus(data, Mapping.from_options(column, label, sheet, header, encoding, complete)),
-    )
+    annotator = open_annotator(run, device=device)
+    corpus = open_corpus(data, Mapping.from_options(column, label, sheet, header, encoding, complete))
     show_receipt(corpus.scored(split).receipt)
-    result = evaluation.evaluate(Predictor(stored, device), corpus, split)
+    result = evaluation.evaluate(annotator, corpus, split, question)
     metrics = result.metrics
     for message in (result.coverage(), *result.cautions):
         note(message)

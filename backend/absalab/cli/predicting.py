@@ -66,8 +66,9 @@ def predict(
         require_writable(out, [file] if file else [])
     reviews = _reviews(texts or [], file, Mapping.from_options(column, label, sheet, header, encoding))
     stored = open_run(run or _default_run())
+    stored.require_weights()
     analyse = partial(_analyse, stored, extractor, device, scheduler, fast)
-    chunks = _with_progress(answered(reviews.read(targets_of(stored)), analyse), reviews.receipt)
+    chunks = _with_progress(answered(reviews.read(targets_of(stored.abilities)), analyse), reviews.receipt)
     is_whole = _write(reviews, chunks, out, format, per) if out else _print(reviews, chunks, as_json, per)
     if not is_whole:
         raise typer.Exit(_INTERRUPTED)
@@ -117,16 +118,16 @@ def _analyse(
     chunks: Iterable[list[Example]],
 ) -> Iterator[list[Example]]:
     from absalab.inference.pipeline import Pipeline
-    from absalab.inference.remote import analyse_on
+    from absalab.inference.remote import annotate_on
     from absalab.workers import open_workers
 
     chunks = _with_cautions(chunks, run)
     if scheduler:
         with open_workers(scheduler=scheduler) as workers:
-            yield from analyse_on(workers, chunks, run, open_run(extractor or DEFAULT_RUN), device, fast)
+            yield from annotate_on(workers, chunks, run, open_run(extractor or DEFAULT_RUN), device, fast)
     else:
-        pipeline = Pipeline.load(run.name, extractor, device)
-        yield from (pipeline.analyse(chunk, fast) for chunk in chunks)
+        pipeline = Pipeline.named(run.name, extractor, device)
+        yield from (pipeline.annotate(chunk, fast=fast) for chunk in chunks)
 
 
 def _with_cautions(chunks: Iterable[list[Example]], run: Run) -> Iterator[list[Example]]:

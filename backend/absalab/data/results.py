@@ -85,6 +85,10 @@ class Results:
                 else:
                     yield source | self._renaming(_answers(example)) | cells
 
+    def answers(self) -> Iterator[Example]:
+        """The text behind each of `records`, where there is a record for each text."""
+        return (example for row in self._rows for _, example in self._texts(row))
+
     def added(self) -> Iterator[tuple[Review, Row]]:
         """Our cells, for each row of a table."""
         for row in self._rows:

@@ -2,6 +2,7 @@
 
 from collections.abc import Sequence
 from dataclasses import replace
+from itertools import chain
 
 from absalab.analysis.explanations import DELETED, Case, Explained, baselines, ranking, read_by_aspect
 from absalab.data.example import Aspect, Example
@@ -23,22 +24,30 @@ def explain(predictor: Predictor, cases: Sequence[Case]) -> list[Explained]:
 
 
 def _explained(predictor: Predictor, case: Case, answer: Aspect) -> Explained:
-    views = [*_views(predictor, case, answer.polarity), *baselines(case)]
+    views = [*_views(predictor, case, answer), *baselines(case)]
     rankings = {view.name: ranking(case, view) for view in views}
-    gone = {name: [frozenset(order[:count]) for count in DELETED] for name, order in rankings.items()}
-    distinct = list(dict.fromkeys(words for own in gone.values() for words in own))
-    answers = dict(
-        zip(distinct, judge(predictor, [_without(case, words) for words in distinct]), strict=True)
-    )
-    return Explained(answer, rankings, {name: tuple(answers[w] for w in own) for name, own in gone.items()})
+    deletions = {
+        method: [frozenset(order[:count]) for count in DELETED] for method, order in rankings.items()
+    }
+    distinct = list(dict.fromkeys(chain.from_iterable(deletions.values())))
+    shortened = [_without(case, words) for words in distinct]
+    answer_without = dict(zip(distinct, judge(predictor, shortened), strict=True))
+    after = {
+        method: tuple(answer_without[words] for words in deleted) for method, deleted in deletions.items()
+    }
+    return Explained(answer, rankings, after)
 
 
-def _views(predictor: Predictor, case: Case, label: str | None) -> list[WordWeights]:
+def _views(predictor: Predictor, case: Case, answer: Aspect) -> list[WordWeights]:
     asked = case.example, Target(case.aspect.start, case.aspect.stop)
-    views = [replace(own, name="Attention")] if (own := attention(predictor, *asked)) else []
-    if DependencyGraph.kind in predictor.run.info.views:
+    abilities = predictor.run.abilities
+    attended = attention(predictor, *asked)
+    views = [replace(attended, name="Attention")] if attended else []
+    if DependencyGraph.kind in abilities.views:
         graphs = [view for view in predictor.views(*asked) if isinstance(view, WordGraph)]
         views += [read_by_aspect(graph, case.aspect) for graph in graphs]
+    # A model of whole texts may have labels of its own, such as five grades, so it names its likeliest.
+    label = answer.polarity if abilities.judges_terms else None
     return [*views, integrated_gradients(predictor, *asked, label), occlusion(predictor, *asked, label)]
 
 

@@ -2,7 +2,9 @@
 
 import re
 from dataclasses import replace
-from typing import Any
+from typing import Any, NamedTuple
+
+import pandas as pd
 
 from absalab.data.example import Aspect, Category, Example
 from absalab.data.jsonl import to_record
@@ -12,8 +14,14 @@ from absalab.tasks.base import Target
 from absalab.tasks.polarity import term_target
 
 
-def inspect(pipeline: Pipeline, text: str, aspect: str | None, category: str | None) -> dict[str, Any]:
-    """With neither an aspect nor a category, looks at the first aspect found, or else at the whole text."""
+class Asked(NamedTuple):
+    example: Example
+    predicted: Example
+    focus: Target
+
+
+def ask(pipeline: Pipeline, text: str, aspect: str | None, category: str | None) -> Asked:
+    """With neither an aspect nor a category, the focus is the first aspect found, or else the whole text."""
     example = Example.from_text(text)
     if not example.words:
         raise AbsaError("The text has no words to inspect.")
@@ -24,16 +32,34 @@ def inspect(pipeline: Pipeline, text: str, aspect: str | None, category: str | N
     if category:
         category = category.lower()
         example = replace(example, categories=(Category(category),))
-    predicted = pipeline.analyse([example])[0]
+    (predicted,) = pipeline.annotate([example])
     known = example.aspects or (() if category else predicted.aspects)
     focus = term_target(example, known[0]) if known else Target(0, len(example.words), category)
+    return Asked(example, predicted, focus)
+
+
+def inspect(pipeline: Pipeline, text: str, aspect: str | None, category: str | None) -> dict[str, Any]:
+    example, predicted, focus = ask(pipeline, text, aspect, category)
     return {
-        "run": pipeline.predictor.run.name,
+        "run": pipeline.name,
         **to_record(predicted),
-        "words": [{"start": w.start, "end": w.end, "word": example.term(w)} for w in example.words],
-        "focus": {**example.span_of(focus.words)._asdict(), "category": category},
+        "words": [{**word._asdict(), "word": example.term(word)} for word in example.words],
+        "focus": {**example.span_of(focus.words)._asdict(), "category": focus.category},
         "views": [view.as_data() for view in pipeline.predictor.views(example, focus)],
     }
+
+
+def explanation_table(pipeline: Pipeline, asked: Asked) -> pd.DataFrame:
+    """A row for each word that the answer rests on. `attention` is left out if the model has none."""
+    from absalab.inference.attribution import explain_answer
+
+    explanation = explain_answer(pipeline.predictor, asked.example, asked.focus)
+    views = zip(("attention", "integrated_gradients", "occlusion"), explanation, strict=True)
+    weights = pd.DataFrame({method: pd.Series(view.weights, view.words) for method, view in views if view})
+    spans = [asked.example.words[index] for index in weights.index]
+    words = pd.DataFrame(spans, weights.index).assign(in_aspect=weights.index.isin(asked.focus.words))
+    words.insert(0, "word", list(map(asked.example.term, spans)))
+    return words.join(weights).assign(label=explanation.gradients.label)
 
 
 def locate(example: Example, aspect: str) -> Aspect:

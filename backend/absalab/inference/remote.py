@@ -3,35 +3,44 @@
 from collections import deque
 from collections.abc import Iterable, Iterator
 from concurrent.futures import Executor, Future
-from functools import lru_cache
+from dataclasses import replace
+from functools import partial
 from pathlib import Path
 from tempfile import TemporaryDirectory
-from threading import Lock
 from typing import NamedTuple, Self
 
 from absalab.data.example import Example
+from absalab.inference import pool
 from absalab.inference.pipeline import Pipeline
 from absalab.inference.predictor import Predictor
-from absalab.runs.run import INFO, WEIGHTS, Run
+from absalab.runs.run import Run
 
 _IN_FLIGHT = 32  # chunks, which bounds the memory on this side
-_LOADING = Lock()  # transformers changes global state while it loads
 
 
-class Parcel(NamedTuple):
-    """As much of a run as it needs to answer."""
+class PortableRun(NamedTuple):
+    """A run with the files that it needs to answer."""
 
-    name: str
-    info: bytes
-    weights: bytes
+    run: Run
+    files: dict[str, bytes]  # by their paths within its folder
 
     @classmethod
     def of(cls, run: Run) -> Self:
         run.require_weights()
-        return cls(run.name, *((run.folder / file).read_bytes() for file in (INFO, WEIGHTS)))
+        return cls(
+            run, {file.relative_to(run.folder).as_posix(): file.read_bytes() for file in run.model_files()}
+        )
+
+    def load(self, device: str | None) -> Predictor:
+        with TemporaryDirectory() as scratch:
+            folder = Path(scratch, self.run.name)
+            for name, content in self.files.items():
+                (folder / name).parent.mkdir(parents=True, exist_ok=True)
+                (folder / name).write_bytes(content)
+            return Predictor(replace(self.run, folder=folder), device)
 
 
-def analyse_on(
+def annotate_on(
     workers: Executor,
     chunks: Iterable[list[Example]],
     run: Run,
@@ -40,26 +49,21 @@ def analyse_on(
     fast: bool,
 ) -> Iterator[list[Example]]:
     """Each chunk's predictions, in order."""
-    parcels = Parcel.of(run), Parcel.of(extractor)
+    runs = PortableRun.of(run), PortableRun.of(extractor)
     waiting: deque[Future[list[Example]]] = deque()
     for chunk in chunks:
-        waiting.append(workers.submit(_analyse, *parcels, device, fast, chunk))
+        waiting.append(workers.submit(_annotate, *runs, device, fast, chunk))
         if len(waiting) == _IN_FLIGHT:
             yield waiting.popleft().result()
     while waiting:
         yield waiting.popleft().result()
 
 
-def _analyse(
-    run: Parcel, extractor: Parcel, device: str | None, fast: bool, chunk: list[Example]
+def _annotate(
+    answering: PortableRun, extractor: PortableRun, device: str | None, fast: bool, chunk: list[Example]
 ) -> list[Example]:
-    return Pipeline(_unpack(run, device), lambda: _unpack(extractor, device)).analyse(chunk, fast)
+    def load(run: Run) -> Predictor:
+        sent = answering if run is answering.run else extractor
+        return pool.pooled(("sent", run.identity, device), partial(sent.load, device))
 
-
-@lru_cache(maxsize=2)
-def _unpack(parcel: Parcel, device: str | None) -> Predictor:
-    with _LOADING, TemporaryDirectory() as scratch:
-        (folder := Path(scratch, parcel.name)).mkdir()
-        (folder / INFO).write_bytes(parcel.info)
-        (folder / WEIGHTS).write_bytes(parcel.weights)
-        return Predictor(Run.read(folder), device)
+    return Pipeline(answering.run, extractor.run, load).annotate(chunk, fast=fast)

@@ -1,10 +1,8 @@
-"""What a run needs to be given beside the text. It can be told without loading the run."""
+"""What an annotator is given beside the text."""
 
 from absalab.data.reviews import Targets
-from absalab.runs.run import Run
-from absalab.tasks.polarity import CategoryPolarity, TermPolarity
+from absalab.tasks.abilities import Abilities
 
 
-def targets_of(run: Run) -> Targets:
-    categories = run.info.vocabulary.get("categories", ()) if run.has_task(CategoryPolarity.name) else ()
-    return Targets(run.has_task(TermPolarity.name), categories)
+def targets_of(abilities: Abilities) -> Targets:
+    return Targets(abilities.needs_terms, abilities.categories)

@@ -1,12 +1,13 @@
 """What goes around a figure, on a page or in a notebook."""
 
-from collections.abc import Iterable
+from collections.abc import Iterable, Sequence
 from pathlib import Path
 from typing import NamedTuple
 
 import pandas as pd
 import plotly.graph_objects as go
 
+from absalab.inference.annotator import Annotator
 from absalab.plots import palette
 from absalab.runs.run import Run
 
@@ -38,6 +39,13 @@ def source(*runs: Run, data: str = "") -> str:
     of_runs = f"Run: {'; '.join(map(_described, runs))}." if runs else ""
     of_data = f"Data: {data}." if data else ""
     return f"{of_runs} {of_data}".strip()
+
+
+def answers_source(annotators: Sequence[Annotator], data: str) -> str:
+    """As `source`, where some answers may come from no run."""
+    runs = [annotator.run for annotator in annotators if annotator.run]
+    others = [f"Predictions from {annotator.name}." for annotator in annotators if not annotator.run]
+    return " ".join([*others, source(*runs, data=data)])
 
 
 def outline(is_chosen: Iterable[bool]) -> dict[str, object]:

@@ -7,6 +7,16 @@ from typing import NamedTuple
 from absalab.data.example import Aspect, Example
 from absalab.plots import palette
 
+STYLE = """<style>
+.sentence { white-space: pre-wrap; overflow-wrap: anywhere; line-height: 1.7; }
+.sentence.large { font-size: 1.3rem; line-height: 2; }
+.sentence mark { color: inherit; border-radius: 0.2em; padding: 0.1em 0.15em; border-bottom: 2px solid; }
+.sentence mark[data-note]::after {
+  content: attr(data-note); font-size: 0.75em; font-weight: 600; margin-left: 0.35em;
+}
+.aside { font-size: 0.85rem; opacity: 0.75; }
+</style>"""
+
 
 class Mark(NamedTuple):
     start: int
@@ -45,6 +55,23 @@ def aspect_mark(aspect: Aspect) -> Mark:
 
 def with_aspects(example: Example, large: bool = False, aside: str = "") -> str:
     return marked(example.text, map(aspect_mark, example.aspects), large, aside)
+
+
+def with_answers(predicted: Example, credit: str = "") -> str:
+    """The marked text, and under it the answers that belong to no term."""
+    answers = [f"{category.name}: {category.polarity}" for category in predicted.categories]
+    if predicted.sentiment:
+        share = (predicted.soft_sentiment or {}).get(predicted.sentiment)
+        answers.append(predicted.sentiment + ("" if share is None else f" {share:.0%}"))
+    if not (answers or predicted.aspects):
+        answers.append("no aspect found")
+    return with_aspects(predicted, aside=" · ".join(filter(None, [credit, *answers])))
+
+
+def for_notebook(texts: Iterable[str], footer: str = "") -> str:
+    """Marked texts with their style. The classes keep MathJax from reading a $ as the start of a formula."""
+    below = f'<div class="aside">{html.escape(footer)}</div>' if footer else ""
+    return f'<div class="tex2jax_ignore mathjax_ignore">{STYLE}{"".join(texts)}{below}</div>'
 
 
 def shaded(example: Example, words: range, weights: Sequence[float], signed: bool = False) -> str:

@@ -22,6 +22,8 @@ from absalab.tasks.abilities import Abilities
 INFO, WEIGHTS, LOCK, CANCEL = "run.json", "weights.safetensors", ".writer", ".cancel"
 CHECKPOINT, FORMER_NAMES = "checkpoint.safetensors", "former-names.txt"
 IMPORTED = "imported-"  # begins the recipe of a checkpoint from elsewhere
+HUB = "hf:"  # begins its name on the command line
+IMPORTED_FOLDER = "model"  # holds that checkpoint, as transformers saves it
 
 
 @dataclass(frozen=True)
@@ -44,11 +46,11 @@ class Run:
         except (OSError, ValueError, KeyError, TypeError) as error:
             state = "running" if being_written else "damaged"
             return cls(folder, RunInfo(recipe=""), state, f"{INFO}: {first_line(error)}")
-        if info.selected_step is not None and not (folder / WEIGHTS).is_file():
-            return cls(folder, info, "damaged", f"{WEIGHTS} is missing")
-        return cls(
-            folder, info, "interrupted" if info.state == "running" and not being_written else info.state
-        )
+        weights = f"{IMPORTED_FOLDER}/model.safetensors" if info.recipe.startswith(IMPORTED) else WEIGHTS
+        if info.selected_step is not None and not (folder / weights).is_file():
+            return cls(folder, info, "damaged", f"{weights} is missing")
+        is_interrupted = info.state == "running" and not being_written
+        return cls(folder, info, "interrupted" if is_interrupted else info.state)
 
     @property
     def name(self) -> str:
@@ -126,6 +128,12 @@ class Run:
     def require_weights(self) -> None:
         if not self.can_answer:
             raise AbsaError(f"Run {self.name!r} is {self.state}: {self.damage or 'it has no weights'}.")
+
+    def model_files(self) -> list[Path]:
+        """Those that loading its model reads."""
+        return (
+            sorted((self.folder / IMPORTED_FOLDER).iterdir()) if self.is_imported else [self.folder / WEIGHTS]
+        )
 
     def weights(self) -> dict[str, np.ndarray]:
         try:

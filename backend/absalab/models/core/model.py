@@ -72,6 +72,10 @@ class Model(nn.Module, ABC, Generic[Prepared]):
     def device(self) -> torch.device:
         return next(self.parameters()).device
 
+    def in_own_words(self, example: Example) -> Example:
+        """The example with the words that this model labels, if it splits a text in a way of its own."""
+        return example
+
     @abstractmethod
     def prepare(self, examples: Sequence[Example]) -> Prepared:
         """Tensors on the model's device. Every example has a word, and a target in some task."""

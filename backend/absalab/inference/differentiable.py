@@ -12,23 +12,25 @@ from absalab.inference.predictor import Predictor
 from absalab.tasks.base import Target, Task
 from absalab.tasks.polarity import CategoryPolarity, TermPolarity
 from absalab.tasks.tagging import Tagging
-from absalab.tasks.windows import windows
 
 MOST_WORDS = 200  # explaining takes a pass over the text for each of its words
 NO_ASPECT = "no aspect"
 
 
-class Question:
+class DifferentiableAnswer:
     """What a run says of `focus`. A tagger's tags are pooled over its words; other runs judge the whole text.
 
     Each has its own tensors, and leaves the shared model as it is.
     """
 
     def __init__(self, predictor: Predictor, example: Example, focus: Target) -> None:
+        if not predictor.run.abilities.has_embeddings:
+            raise AbsaError(f"Run {predictor.run.name!r} takes no input vectors, so it cannot be explained.")
         self._model, self._task = predictor.model, _task_for(predictor, focus)
         first = 0
         if isinstance(self._task, Tagging):  # it reads each window apart, so the others can go
-            near = [own for own in windows(example) if own.start < focus.stop and focus.first < own.stop]
+            windows = self._task.windows(example)
+            near = [window for window in windows if window.start < focus.stop and focus.first < window.stop]
             first, stop = near[0].start, near[-1].stop
             example = replace(example, words=example.words[first:stop], heads=None, tree=None)
             focus = Target(focus.first - first, focus.stop - first)
@@ -39,7 +41,9 @@ class Question:
         self._rows = list(focus.words) if isinstance(self._task, Tagging) else [-1]  # a tree's root is last
         meanings = [_meaning(self._task, label) for label in self._task.labels]
         self.labels = tuple(sorted(dict.fromkeys(meanings), key=lambda label: label == NO_ASPECT))
-        self._columns = [[n for n, own in enumerate(meanings) if own == label] for label in self.labels]
+        self._columns = [
+            [column for column, meaning in enumerate(meanings) if meaning == label] for label in self.labels
+        ]
 
         owners = self._inputs(1).owners
         self.words = range(first + int(owners[owners >= 0].min()), first + int(owners.max()) + 1)
@@ -52,7 +56,8 @@ class Question:
         """`[copies, labels]` from `[copies, units, width]`."""
         scores = self._model(self._inputs(len(embeddings)), embeddings.flatten(0, 1))[self._task.name]
         rows = scores.logits.unflatten(0, (len(embeddings), -1))[:, self._rows].float().log_softmax(-1)
-        return torch.stack([rows[..., own].logsumexp((1, 2)) for own in self._columns], 1).log_softmax(1)
+        by_label = [rows[..., columns].logsumexp((1, 2)) for columns in self._columns]
+        return torch.stack(by_label, 1).log_softmax(1)
 
     @torch.no_grad()
     def probabilities(self) -> dict[str, float]:
@@ -74,7 +79,7 @@ def _meaning(task: Task, label: str) -> str:
         return label
     if label == "O":
         return NO_ASPECT
-    return next((own for own in POLARITIES if label.endswith(own[:3].upper())), "aspect")
+    return next((polarity for polarity in POLARITIES if label.endswith(polarity[:3].upper())), "aspect")
 
 
 def _require_short(words: int) -> None:

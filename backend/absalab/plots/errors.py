@@ -1,4 +1,4 @@
-"""The Errors page's figures."""
+"""Where an annotator goes wrong. `chosen` names the mark to outline."""
 
 import numpy as np
 import pandas as pd
@@ -6,11 +6,11 @@ import plotly.graph_objects as go
 
 from absalab.analysis.outcomes import CORRECT
 from absalab.plots import palette
+from absalab.plots.frame import outline
 from absalab.plots.markup import for_chart
-from absalab_ui.shared import charts
 
 
-def breakdown(table: pd.DataFrame, metric: str, chosen: str) -> go.Figure:
+def breakdown(table: pd.DataFrame, metric: str, chosen: str = "") -> go.Figure:
     """A waterfall from the score up to 100."""
     points = 100 * table.points
     bars = go.Bar(
@@ -19,7 +19,7 @@ def breakdown(table: pd.DataFrame, metric: str, chosen: str) -> go.Figure:
         base=points.cumsum() - points,
         orientation="h",
         marker_color=np.where(table.index == CORRECT, palette.ACCENT, palette.RIVAL),
-        marker_line=charts.outline(table.index == chosen),
+        marker_line=outline(table.index == chosen),
         text=[f"{value:.1f} ({count:,})" for value, count in zip(points, table["count"], strict=True)],
         textposition="outside",
         cliponaxis=False,
@@ -30,17 +30,17 @@ def breakdown(table: pd.DataFrame, metric: str, chosen: str) -> go.Figure:
     return go.Figure(bars).update_layout(xaxis=axis, yaxis_autorange="reversed", hovermode="y", height=260)
 
 
-def confusion(counts: pd.DataFrame, chosen: str) -> go.Figure:
-    """`counts` has `gold`, `predicted`, `count` and `right`. Markers, because a heatmap cannot be clicked."""
+def confusion(counts: pd.DataFrame, chosen: str = "") -> go.Figure:
+    """Of `outcomes.confusion`. It draws markers, because a heatmap cannot be clicked."""
     strength = 0.12 + 0.6 * np.sqrt(counts["count"] / counts["count"].max())
-    colours = np.where(counts.right, palette.ACCENT, palette.RIVAL)
+    colours = np.where(counts.gold == counts.predicted, palette.ACCENT, palette.RIVAL)
     cells = go.Scatter(
         x=counts.predicted,
         y=counts.gold,
         mode="markers+text",
         text=[f"{count:,}" for count in counts["count"]],
         marker={"symbol": "square", "size": 44, "color": list(map(palette.translucent, colours, strength))},
-        marker_line=charts.outline(cell_names(counts) == chosen),
+        marker_line=outline(cell_names(counts) == chosen),
         customdata=counts[["gold", "predicted"]].to_numpy().tolist(),
         hovertemplate="gold %{y}, predicted %{x}: %{text}<extra></extra>",
     )
@@ -57,12 +57,12 @@ def cell_names(table: pd.DataFrame) -> pd.Series:
     return table.gold + " as " + table.predicted
 
 
-def slices(table: pd.DataFrame, overall: float, metric: str, chosen: str) -> go.Figure:
+def slices(table: pd.DataFrame, overall: float, metric: str, chosen: str = "") -> go.Figure:
     dots = go.Scatter(
         x=table.score,
         y=[f"{for_chart(row.part[:30])} ({row.cases:,})" for row in table.itertuples()],
         mode="markers",
-        marker={"size": 12, "color": palette.ACCENT, "line": charts.outline(table.part == chosen)},
+        marker={"size": 12, "color": palette.ACCENT, "line": outline(table.part == chosen)},
         error_x={"array": table.high - table.score, "arrayminus": table.score - table.low},
         customdata=[[part] for part in table.part],
         hovertemplate="%{y}: %{x:.1%}<extra></extra>",
@@ -76,13 +76,13 @@ def slices(table: pd.DataFrame, overall: float, metric: str, chosen: str) -> go.
     )
 
 
-def calibration(bins: pd.DataFrame, chosen: str) -> go.Figure:
+def calibration(bins: pd.DataFrame, chosen: str = "") -> go.Figure:
     dots = go.Scatter(
         x=bins.confidence,
         y=bins.accuracy,
         mode="lines+markers",
         marker={"size": 8 + 16 * np.sqrt(bins["count"] / bins["count"].max()), "color": palette.ACCENT},
-        marker_line=charts.outline(f"{bin:.0f}" == chosen for bin in bins.index),
+        marker_line=outline(f"{bin:.0f}" == chosen for bin in bins.index),
         customdata=[[int(bin), count] for bin, count in bins["count"].items()],
         hovertemplate="%{customdata[1]:,} at %{x:.0%}: %{y:.0%} right<extra></extra>",
     )

@@ -1,4 +1,4 @@
-"""The labelled texts, and the question, on which the Errors and Compare pages judge predictions."""
+"""The labelled texts, and the question, on which the Errors and Compare pages score predictions."""
 
 from dataclasses import dataclass
 from typing import Any
@@ -7,22 +7,24 @@ import pandas as pd
 import streamlit as st
 
 from absalab.analysis import outcomes
-from absalab.analysis.outcomes import Question
+from absalab.analysis.questions import Question, proviso
 from absalab.data.corpora import SAMPLE, Corpus
 from absalab.data.example import Example
 from absalab.data.words import Span
+from absalab.inference.annotator import Annotator
+from absalab.inference.scoring import Scored, common_questions
 from absalab.plots import palette
+from absalab.plots.frame import answers_source
 from absalab.plots.markup import Mark, marked
 from absalab.tasks.base import Target
-from absalab_ui.shared import controls, kept
+from absalab_ui.shared import controls, kept, predictions
 from absalab_ui.shared.markup import literal
-from absalab_ui.shared.predictions import Contender
 
 _ALL = "all"
 
 
 @dataclass(frozen=True)
-class Exam:
+class EvaluationSet:
     corpus: Corpus
     split: str
     question: Question
@@ -32,20 +34,20 @@ class Exam:
     def title(self) -> str:
         return f"{self.corpus.name}, {self.split}"
 
+    def source(self, *annotators: Annotator) -> str:
+        return f"{self.question}. {answers_source(annotators, self.title)}"
+
     def focus(self, case: Any) -> Target:
         """What a model is asked about, to explain this case."""
         words = self.examples[case.example].words_in(Span(case.start, case.end))
         return Target(words.start, words.stop, case.category or None)
 
-    def sit(self, contender: Contender) -> tuple[list[Example], pd.DataFrame]:
-        """The contender's predictions and their cases."""
-        predicted = contender.predict(self.question, self.examples, self.corpus.named)
-        if contender.run:
-            controls.show_cautions(contender.run, *self.examples[:200])
-            seen = set(contender.run.table("seen").overlap_key)
-            if leaked := sum(example.overlap_key in seen for example in self.examples):
-                st.warning(literal(f"{contender.name} was trained on {leaked:,} of these texts."))
-        return predicted, outcomes.cases(self.question, self.examples, predicted)
+    def score(self, annotator: Annotator) -> Scored:
+        """It shows what must be known beside the score."""
+        scored = predictions.score(annotator, self.question, self.examples, self.corpus.named)
+        for caution in scored.cautions():
+            st.warning(literal(caution))
+        return scored
 
     def marked_case(self, case: Any, aside: str) -> str:
         """The case's text, with its gold label on it."""
@@ -54,39 +56,40 @@ class Exam:
         return marked(self.examples[case.example].text, [mark], aside=aside)
 
 
-def choose_exam(columns: list[Any], *contenders: Contender) -> Exam | None:
-    """Draws its three pickers in `columns`. If there is nothing to judge, it says why."""
-    own_data = [name for one in contenders if one.run for name in one.run.info.data]
+def choose_evaluation_set(columns: list[Any], *annotators: Annotator) -> EvaluationSet | None:
+    """Draws its three pickers in `columns`. If there is nothing to score, it says why."""
+    trained_on = [name for annotator in annotators if annotator.run for name in annotator.run.info.data]
     with columns[0]:
-        corpus = controls.corpus_picker(prefer=own_data)
+        corpus = controls.corpus_picker(prefer=trained_on)
     with columns[1]:
         split = kept.selectbox("Split", [*reversed(corpus.splits), *[_ALL] * corpus.single_file], "scored")
     if not controls.is_fetched(corpus):
         return None
     examples = corpus.for_scoring(None if split == _ALL else split)
-    common = [q for q in contenders[0].questions if all(q in one.questions for one in contenders)]
+    common = common_questions(annotators)
     if not common:
         st.info("These do different tasks, so there is no question that both can be asked.")
         return None
-    askable = [q for q in common if any(e.words and q.task.teaches(e) for e in examples)]
-    if not askable:
+    suitable = [question.value for question in common if question.suits(examples)]
+    if not suitable:
         part = corpus.name if split == _ALL else f"The {split} part of {corpus.name}"
         st.info(literal(f"{part} has no {common[0].task.requirement}."))
         st.page_link(controls.page("analyse"), label="Label some texts", query_params={"input": "A file"})
         return None
     with columns[2]:
-        question = Question(kept.selectbox("Question", [q.value for q in askable], "question"))
-    notes = [one.proviso(question) for one in contenders]
+        question = Question(kept.selectbox("Question", suitable, "question"))
+    notes = [proviso(annotator.name, annotator.abilities, question) for annotator in annotators]
     if corpus.plain_name == SAMPLE:
         notes.append("The sample is model-written and model-labelled. Its scores are not a benchmark's.")
     if any(notes):
         st.caption(literal(" ".join(dict.fromkeys(notes))))
-    return Exam(corpus, split, question, question.labelled(examples))
+    return EvaluationSet(corpus, split, question, question.labelled(examples))
 
 
-def said(predicted: Example, case: Any, label: str, confidence: float, outcome: str) -> str:
-    """One side's answer to a case, in words."""
-    sure = "" if pd.isna(confidence) else f" {confidence:.0%}"
-    terms = [predicted.term(a) for a in predicted.aspects if a.start < case.end and case.start < a.end]
-    on = f" on “{'”, “'.join(terms)}”" if outcome == outcomes.BOUNDARY else ""
-    return f"{label}{sure}{on} ({outcome})"
+def answer_in_words(predicted: Example, case: Any, label: str, confidence: float, outcome: str) -> str:
+    share = "" if pd.isna(confidence) else f" {confidence:.0%}"
+    overlapping = [
+        aspect for aspect in predicted.aspects if aspect.start < case.end and case.start < aspect.end
+    ]
+    place = f" on “{'”, “'.join(map(predicted.term, overlapping))}”" if outcome == outcomes.BOUNDARY else ""
+    return f"{label}{share}{place} ({outcome})"

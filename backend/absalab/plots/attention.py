@@ -1,4 +1,4 @@
-"""The Attention page's figures."""
+"""What a model attends to, and what its answer rests on."""
 
 from collections.abc import Sequence
 
@@ -18,7 +18,7 @@ _LONGEST_LABEL = 16  # characters
 
 
 def methods_figure(
-    views: Sequence[WordWeights], example: Example, aspect: range, struck: Sequence[int]
+    views: Sequence[WordWeights], example: Example, aspect: range, struck: Sequence[int] = ()
 ) -> go.Figure:
     """A column of bars for each method. The words run down the side, where any number stays legible."""
     words = max((view.words for view in views), key=len)
