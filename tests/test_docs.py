@@ -62,6 +62,12 @@ def test_the_python_example_runs(home):
     assert names["run"].name == "mine"
 
 
+@pytest.mark.filterwarnings("ignore::UserWarning")
+def test_the_example_of_a_function_runs(home, capsys):
+    exec(blocks(BUNDLE / "docs" / "own-models.md", "python")[0], {})
+    assert capsys.readouterr().out == "analyser is better\n"
+
+
 def test_the_example_study_and_lesson_can_be_read(tmp_path):
     (study,) = blocks(BUNDLE / "docs" / "studies.md", "toml")
     (lesson,) = blocks(BUNDLE / "docs" / "teaching.md", "markdown")

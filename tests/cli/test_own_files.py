@@ -193,7 +193,7 @@ def test_a_runs_command_and_record_keep_every_choice():
 
 @pytest.mark.parametrize("name", ["analyser", "atae-lstm"])
 def test_a_long_text_is_read_in_parts_with_the_same_answers(name, monkeypatch):
-    model = absalab.load(name)._pipeline.predictor.model
+    model = absalab.load(name).annotator.predictor.model
     text = Example.from_text(f"{PASTA} {STAFF} " * 12)
     long = replace(text, aspects=tuple(Aspect(*word) for word in text.words[1::5]))
     [whole] = answers.answer(model, [long])
