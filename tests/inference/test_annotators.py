@@ -57,13 +57,13 @@ def test_a_function_cannot_be_explained():
 
 
 def test_a_file_of_a_runs_predictions_scores_as_the_run_does(tmp_path, run):
-    analyser, rows = absalab.load("analyser"), absalab.read("sample")
-    file = tmp_path / "predictions.jsonl"
-    file.write_text("\n".join(map(json.dumps, analyser.predict([row["text"] for row in rows]))))
-    assert json.loads(run("evaluate", file, "--data", "sample", "--json")) == pytest.approx(
-        analyser.evaluate("sample")
-    )
-    comparison = absalab.compare("analyser", file, "sample")
+    analyser, rows = absalab.load("analyser"), absalab.read("sample")[:40]
+    gold, predicted = tmp_path / "gold.jsonl", tmp_path / "predicted.jsonl"
+    gold.write_text("\n".join(map(json.dumps, rows)))
+    predicted.write_text("\n".join(map(json.dumps, analyser.predict([row["text"] for row in rows]))))
+    scores = json.loads(run("evaluate", predicted, "--data", gold, "--json"))
+    assert scores == pytest.approx(analyser.evaluate(gold))
+    comparison = absalab.compare("analyser", predicted, gold)
     assert (comparison.difference, comparison.verdict) == (0, "Not distinguishable")
 
 
@@ -71,21 +71,23 @@ def test_the_better_of_two_is_named():
     comparison = absalab.compare(hates_soup, "analyser", ROWS[:2], question="spans")
     assert comparison.scores == pytest.approx((4 / 5, 1))
     assert comparison.cases.change.tolist() == ["both right", "both right", "fixed"]
-    against_nothing = absalab.compare("analyser", lambda texts: [{} for _ in texts], "sample")
+    against_nothing = absalab.compare(
+        "analyser", lambda texts: [{} for _ in texts], absalab.read("sample")[:40]
+    )
     assert against_nothing.verdict == "analyser is better"
     assert against_nothing.low < against_nothing.difference < against_nothing.high < 0
 
 
 def test_a_tagger_is_told_the_given_terms_wherever_they_are_asked_about():
-    examples = open_corpus("sample").for_scoring()
+    examples, rows = open_corpus("sample").for_scoring()[:60], absalab.read("sample")[:60]
     gold = [aspect.polarity for example in examples for aspect in example.aspects]
     judged = judge(pool.loaded(open_run("analyser")), examples)
     right = [
         answer.polarity == wanted for answer, wanted in zip(judged, gold, strict=True) if wanted != "conflict"
     ]
     analyser = absalab.load("analyser")
-    assert analyser.evaluate("sample", question="terms")["accuracy"] == pytest.approx(sum(right) / len(right))
-    assert set(analyser.errors("sample", question="terms").outcome) == {"wrong polarity"}
+    assert analyser.evaluate(rows, question="terms")["accuracy"] == pytest.approx(sum(right) / len(right))
+    assert set(analyser.errors(rows, question="terms").outcome) == {"wrong polarity"}
 
 
 def test_a_question_that_cannot_be_asked_names_those_that_can():

@@ -77,7 +77,7 @@ def with_texts(table: pd.DataFrame, examples: Sequence[Example]) -> pd.DataFrame
     ours.insert(1, "text", texts)
     ours.insert(2, "term", terms)
     theirs = pd.DataFrame([example.extra for example in of_cases], index=ours.index)
-    return ours.join(theirs, rsuffix=" (yours)")
+    return ours.join(theirs.rename(columns={name: f"{name} (yours)" for name in ours}))
 
 
 def confusion(table: pd.DataFrame) -> pd.DataFrame:

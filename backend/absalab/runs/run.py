@@ -108,9 +108,6 @@ class Run:
             if data != "dev" and metric in scores
         )
 
-    def has_task(self, *names: str) -> bool:
-        return any(task.name in names for task in self.info.tasks)
-
     def has_table(self, name: str) -> bool:
         return table_path(self.folder, name).is_file()
 
