@@ -65,3 +65,17 @@ def test_check_finds_each_kind_of_fault(tmp_path):
 def test_fetch_alone_lists_the_corpora():
     names = [line.split()[0] for line in run("fetch").stdout.splitlines()]
     assert {"sample", "e2e/laptop14", "sst"} <= set(names)
+
+
+def test_convert_takes_a_corpus_by_name_whole_or_by_split():
+    whole = list(map(json.loads, run("convert", "sample").stdout.splitlines()))
+    dev = list(map(json.loads, run("convert", "sample", "--split", "dev").stdout.splitlines()))
+    assert {record["split"] for record in whole} == {"train", "dev", "test"}
+    assert [record | {"split": "dev"} for record in dev] == [r for r in whole if r["split"] == "dev"]
+
+
+def test_stats_counts_opinions(tmp_path):
+    (tmp_path / "quads.txt").write_text("Too dear , cold tea####[([-1], [0, 1], 'NEG'), ([4], [], 'NEG')]")
+    counts = json.loads(run("stats", tmp_path / "quads.txt", "--json").stdout)["all"]
+    assert counts["opinions"] == {"negative": 2}
+    assert (counts["opinions_with_words"], counts["opinions_without_term"]) == (1, 1)

@@ -59,7 +59,26 @@ RECORDS = {
     "aste-v2/14res": "1266 2338, 310 577, 492 994",
     "aste-v2/15res": "605 1013, 148 249, 322 485",
     "aste-v2/16res": "857 1394, 210 339, 326 514",
+    "dmaste/electronics": "1395 5292, 200 706, 399 1545",
+    "dmaste/fashion": "851 3241, 121 522, 245 948",
+    "dmaste/beauty": "535 2221, 77 308, 154 637",
+    "dmaste/home": "1050 3852, 152 519, 301 1087",
+    "memd/books": "2092 3184, 292 424, 583 899",
+    "memd/clothing": "1674 2445, 233 335, 466 636",
+    "memd/hotel": "2481 4210, 349 602, 696 1205",
+    "asqp/rest15": "834 1354, 209 347, 537 795",
+    "asqp/rest16": "1264 1989, 316 507, 544 799",
+    "acos/laptop": "2934 4172, 326 440, 816 1161",
 }
+M_ABSA = {
+    "hotel": "1255 1631, 308 354, 584 975",
+    "coursera": "1278 1198, 336 372, 566 744",
+    "restaurant": "1264 1989, 316 507, 544 799",
+}
+RECORDS |= {name: M_ABSA[name.split("/")[1]] for name in CATALOGUE if name.startswith("m-absa/")}
+# These translations have lost a few of the English triplets.
+RECORDS["m-absa/hotel/zh"] = "1255 1627, 308 354, 584 975"
+RECORDS["m-absa/coursera/es"] = RECORDS["m-absa/coursera/fr"] = "1278 1198, 336 369, 566 744"
 
 
 def readings(name):
@@ -86,7 +105,7 @@ def test_counts(name):
     got = []
     for examples, receipt in readings(name):
         if name in RECORDS:
-            labels = receipt.counts["opinions"] + receipt.counts["triplets"]
+            labels = receipt.counts["opinions"]
         elif name in SENTIMENTS:
             labels = tally(example.sentiment for example in examples)
         else:

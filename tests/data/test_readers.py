@@ -20,7 +20,7 @@ TERM = '<aspectTerm term="fan" polarity="negative" from="4" to="7"/>'
 OPINION = '<Opinion target="fan" category="FAN#NOISE" polarity="negative" from="4" to="7"/>'
 FAN_IN = {
     "#### tags": f"{FAN}####The=O fan=T-NEG rattles=O in=O the=O café=O",
-    "#### triplets": f"{FAN}####[([1], [2], 'NEG')]",
+    "lines with opinions": f"{FAN}####[([1], [2], 'NEG')]",
     "three-line $T$": "The $T$ rattles in the café\nfan\n-1",
     "CoNLL": "The O\nfan B-NEG\nrattles O\nin O\nthe O\ncafé O",
     "CSV": f"text,aspect,label\n{FAN},fan,negative",

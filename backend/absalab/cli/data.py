@@ -3,7 +3,8 @@
 import json
 import sys
 from collections import Counter
-from collections.abc import Callable
+from collections.abc import Callable, Iterator
+from dataclasses import replace
 from functools import partial
 from itertools import chain, islice
 from pathlib import Path
@@ -21,10 +22,12 @@ from absalab.cli.reading import (
     show_receipt,
 )
 from absalab.data.checks import check as find_faults
-from absalab.data.corpora import corpus_names, open_corpus
+from absalab.data.corpora import Corpus, corpus_names, open_corpus
+from absalab.data.example import Example
 from absalab.data.mapping import Mapping
 from absalab.data.readers import stream_file
 from absalab.data.stats import describe
+from absalab.data.table import free_name
 from absalab.data.writers import WRITERS, require_writable, write, write_file
 from absalab.errors import AbsaError
 
@@ -116,6 +119,10 @@ def _cells(described: dict[str, Any]) -> dict[str, str]:
         if described[kind]:
             cells[kind] = f"{sum(described[kind].values()):,}"
             cells |= {f"{polarity} {kind}": f"{number:,}" for polarity, number in described[kind].items()}
+    if described["opinions_with_words"] or described["opinions_without_term"]:
+        cells["opinions"] = f"{sum(described['opinions'].values()):,}"
+        cells["  with words"] = f"{described['opinions_with_words']:,}"
+        cells["  with no term"] = f"{described['opinions_without_term']:,}"
     return cells
 
 
@@ -146,7 +153,8 @@ def check(
 
 @app.command()
 def convert(
-    file: Path,
+    data: _Data,
+    split: Annotated[str | None, typer.Option(help="Only train, dev or test.")] = None,
     out: Annotated[Path | None, typer.Option(help="Write here, in the format of the name's ending.")] = None,
     to: Annotated[str | None, typer.Option(help=f"The format: {', '.join(WRITERS)}.")] = None,
     column: ColumnOption = None,
@@ -156,17 +164,39 @@ def convert(
     encoding: EncodingOption = None,
     complete: CompleteOption = False,
 ) -> None:
-    """Print a file of any format as JSON Lines, or write it in another format."""
-    if out:
-        require_writable(out, [file])
-    examples, receipt = stream_file(
-        file, Mapping.from_options(column, label, sheet, header, encoding, complete)
-    )
+    """Print data of any format as JSON Lines, or write it in another format."""
+    mapping = Mapping.from_options(column, label, sheet, header, encoding, complete)
+    file = Path(data).expanduser()
+    if file.exists() and not file.is_dir() and split is None:
+        if out:
+            require_writable(out, [file])
+        examples, receipt = stream_file(file, mapping)
+        receipts = [receipt]
+    else:
+        corpus = open_corpus(data, mapping)
+        if out:
+            require_writable(out, corpus.fetch())
+        examples = _examples_of(corpus, split)
+        receipts = (
+            [corpus.read(split).receipt] if split else [receipt for _, receipt in corpus.readings().values()]
+        )
     if not out and to == "xlsx" and sys.stdout.isatty():
         raise AbsaError("A workbook cannot be printed; give --out NAME.xlsx.")
     started = chain(list(islice(examples, 1)), examples)  # so that a refusal comes before any output
     losses = write_file(started, out, to) if out else write(started, sys.stdout.buffer, to or "jsonl")
     sys.stdout.flush()
-    show_receipt(receipt)
+    for receipt in receipts:
+        show_receipt(receipt)
     for loss in losses:
         typer.echo(loss, err=True)
+
+
+def _examples_of(corpus: Corpus, split: str | None) -> Iterator[Example]:
+    """With no split named, all of them, and each text says which it is in."""
+    if split:
+        yield from corpus.examples(split)
+        return
+    for name in corpus.splits:
+        for example in corpus.examples(name):
+            column = free_name("split", example.extra, "absalab")
+            yield replace(example, extra={**example.extra, column: name})

@@ -26,6 +26,15 @@ def _single(folder: str, credit: str, **files: str) -> Entry:
     return _family(folder, credit, **files)[folder]
 
 
+def _splits(ending: str) -> dict[str, str]:
+    return {split: f"{split}.{ending}" for split in ("train", "dev", "test")}
+
+
+_M_ABSA = " ".join(
+    f"m-absa/{domain}/{language}"
+    for domain in ("hotel", "coursera", "restaurant")
+    for language in ("en", "de", "es", "fr", "zh")
+)
 _2014 = "Pontiki et al., SemEval-2014 task 4"
 _GCAE = f"{_SEMEVAL}, merged by Xue and Li, ACL 2018"
 _ARTS = "Xing, Jin et al., EMNLP 2020; generated from the SemEval-2014 test sets"
@@ -105,11 +114,21 @@ CATALOGUE: dict[str, Entry] = {
         train="{}.train.txt",
         test="{}.test.txt",
     ),
+    **_family(
+        "dmaste/electronics dmaste/fashion dmaste/beauty dmaste/home",
+        "Xu, Yang, Wu, Chen, Zhao and Dai, Findings of ACL 2023",
+        **_splits("txt"),
+    ),
+    **_family("memd/books memd/clothing memd/hotel", "Cai et al., MEMD-ABSA, 2023", **_splits("json")),
+    **_family(_M_ABSA, "Wu et al., M-ABSA, 2025; translated from English", **_splits("txt")),
+    **_family("asqp/rest15 asqp/rest16", f"{_SEMEVAL}; quads by Zhang et al., EMNLP 2021", **_splits("txt")),
+    **_family("acos/laptop", "Cai, Xia and Yu, ACL 2021", **_splits("tsv")),
 }
 
 ALIASES = {
     "semeval/2015/restaurant": "semeval/2015",
     "semeval/2016/restaurant": "semeval/2016",
     "arts/restaurant": "arts/rest",
+    "acos": "acos/laptop",
     "gcae": "gcae/restaurant-large",
 }

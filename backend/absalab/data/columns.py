@@ -18,7 +18,7 @@ _SENTENCE_WORDS = 3  # on average, in a column that holds sentences and not name
 # Best name first. Names are compared in lower case, without spaces or punctuation.
 _NAMES = {
     "text": "text sentence reviewtext rawtext review reviewbody comment feedback content body tweet message "
-    "sentences reviews comments texts tokens",
+    "sentences reviews comments texts rawwords tokens",
     "aspect": "aspect term aspectterm span target feature aspects",
     "polarity": "polarity label sentiment aspectsentiment aspectpolarity sentimentlabel rating class score",
     "category": "category aspectcategory",

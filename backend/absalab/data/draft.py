@@ -41,7 +41,7 @@ class Draft:
         return self.base.text
 
     @cached_property
-    def _mentions(self) -> Mentions:
+    def mentions(self) -> Mentions:
         return Mentions(self.base)
 
     def repair(self, reason: str) -> None:
@@ -65,7 +65,7 @@ class Draft:
         ):
             return self.converted(given, converted)
         where = f"The span {given.start}-{given.end}"
-        if not (found := self._mentions.of(name)):
+        if not (found := self.mentions.of(name)):
             if inside and get_close_matches(name, [self.base.term(given)], cutoff=0.85):
                 self.repair(
                     f"{where} holds {quoted(self.base.term(given))}, not its term {quoted(name)}; kept."
@@ -88,7 +88,7 @@ class Draft:
     def _by_name(self, term: str, ordinal: int | None) -> Span:
         if not term:
             raise AbsaError("An aspect has neither a term nor offsets.")
-        if not (found := self._mentions.of(term)):
+        if not (found := self.mentions.of(term)):
             raise AbsaError(f"The term {quoted(term)} is not in the text.")
         if ordinal is not None:
             found = found if ordinal < len(found) else substrings(self.text, term)

@@ -22,7 +22,13 @@ _WORDS = {
     CONFLICT: ("conflict", "con", "mixed"),
     NO_LABEL: ("", "none", "null", "nan", "n/a", "na", "-100", "-999"),
 }
-_FROM_ZERO = {"-1": NO_LABEL, "0": "negative", "1": "neutral", "2": "positive"}
+# These could as well be a table's own words, so they count only in a field that is known to be a polarity.
+_OTHER_SPELLINGS = {
+    "negative": "- negativ negativo negativa négatif négative negatif negatief 负面 负向 消极 負面 負向 负",
+    "neutral": "ok neutre neutro neutra neutraal netral 中性 中立",
+    "positive": "+ great positiv positivo positiva positif positief 正面 正向 积极 積極 正",
+}
+CODES_FROM_ZERO = {"0": "negative", "1": "neutral", "2": "positive"}
 _MEANING_OF = {word: meaning for meaning, words in _WORDS.items() for word in words}
 
 
@@ -115,6 +121,10 @@ class Mapping:
             raise AbsaError(f"The label {quoted(label)} is no polarity; give --label VALUE=POLARITY for it.")
         return None if meaning == NO_LABEL else meaning
 
+    def with_other_spellings(self) -> Self:
+        spellings = {word: meaning for meaning, words in _OTHER_SPELLINGS.items() for word in words.split()}
+        return replace(self, labels=spellings | self.labels)
+
     def with_codes(self, labels: Iterable[object], fillers: Iterable[object] = ()) -> Self:
         """With the scale of a format that codes polarity as -1, 0 and 1, or else as 0, 1 and 2.
 
@@ -125,7 +135,7 @@ class Mapping:
         if is_filler and "1" in codes and "2" not in codes:
             raise UnclearCodes
         if is_filler or ("2" in codes and "-1" not in codes):
-            return replace(self, labels=_FROM_ZERO | self.labels)
+            return replace(self, labels={"-1": NO_LABEL} | CODES_FROM_ZERO | self.labels)
         return self
 
 

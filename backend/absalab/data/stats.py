@@ -14,12 +14,16 @@ def describe(examples: Sequence[Example]) -> dict[str, Any]:
     inside = sum(
         len({word for aspect in one.aspects for word in one.words_in(aspect.span)}) for one in marked
     )
+    opinions = [opinion for example in examples for opinion in example.opinions]
     return {
         "texts": len(examples),
         "words": sum(len(example.words) for example in examples),
         "o_share": 1 - inside / words if words else None,
         "aspects": _by_polarity(aspect.polarity for example in examples for aspect in example.aspects),
         "categories": _by_polarity(category.polarity for one in examples for category in one.categories),
+        "opinions": _by_polarity(opinion.polarity for opinion in opinions),
+        "opinions_with_words": sum(opinion.words is not None for opinion in opinions),
+        "opinions_without_term": sum(opinion.aspect is None for opinion in opinions),
         "sentiments": _by_polarity(example.sentiment for example in examples if example.sentiment),
         "tree_nodes": sum(len(example.tree or ()) for example in examples),
     }

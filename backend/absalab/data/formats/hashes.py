@@ -1,19 +1,16 @@
-"""`text####word=TAG …` and `text####[([aspect], [opinion], 'POS')]`."""
+"""`text####word=TAG …` and `stars #### text`."""
 
 import re
 from collections.abc import Iterator, Sequence
 
 from absalab.data.draft import Draft
-from absalab.data.example import Opinion
 from absalab.data.formats.tags import TAG, add_tagged, runs
-from absalab.data.receipt import quoted
 from absalab.data.source import Source
 from absalab.data.spans import align_tokens, join_tokens
 from absalab.data.words import Span
 from absalab.errors import AbsaError
 
-_INDICES = r"\[\s*+(\d{1,9}(?:\s*,\s*\d{1,9})*)?\s*\]"
-_TRIPLET = re.compile(rf"""[(\[]\s*{_INDICES}\s*,\s*{_INDICES}\s*,\s*['"]([^'"]*)['"]\s*[)\]]""")
+_RATED = re.compile(r"([1-5])(?:\.0)?\s*####\s*(.*)")
 
 
 def is_tagged(source: Source) -> bool:
@@ -25,7 +22,7 @@ def is_tagged(source: Source) -> bool:
 def read_tagged(source: Source) -> Iterator[Draft]:
     for number, line in source.lines():
         with source.receipt.record(number):
-            text, labels, *_ = _fields(line)
+            text, labels, *_ = hashed_fields(line)
             pairs = [item.rpartition("=") for item in labels.split()]
             if not pairs or not all(token for token, _, _ in pairs):
                 raise AbsaError("Each item after #### must be word=TAG.")
@@ -44,29 +41,18 @@ def read_tagged(source: Source) -> Iterator[Draft]:
             yield draft
 
 
-def is_triplets(source: Source) -> bool:
-    return source.mostly(lambda line: re.search(r"####\s*\[\s*[(\[\]]", line))
+def is_rated(source: Source) -> bool:
+    return source.mostly(_RATED.fullmatch)
 
 
-def read_triplets(source: Source) -> Iterator[Draft]:
+def read_rated(source: Source) -> Iterator[Draft]:
+    """The stars are a column of the user's: they are no label of any aspect."""
     for number, line in source.lines():
         with source.receipt.record(number):
-            text, *_, literal = _fields(line)
-            if not re.fullmatch(r"\[[\s,]*\]", _TRIPLET.sub("", literal)):
-                raise AbsaError(f"{quoted(literal)} is not a list such as [([1], [0], 'NEG')].")
-            draft = Draft(number, text, exhaustive=True)
-            tokens = [Span(*match.span()) for match in re.finditer(r"\S+", text)]
-            triplets = _TRIPLET.findall(literal)
-            draft.add_opinions(
-                Opinion(
-                    _span(tokens, aspect),
-                    _span(tokens, words) if words else None,
-                    polarity=source.mapping.polarity(label),
-                )
-                for aspect, words, label in triplets
-            )
-            yield draft
-            source.receipt.counts["triplets"] += len(triplets)
+            rated = _RATED.fullmatch(line)
+            if rated is None:
+                raise AbsaError("The line does not begin with its stars and ####.")
+            yield Draft(number, rated[2], extra={"stars": int(rated[1])})
 
 
 def _cover(spans: Sequence[Span | None], tokens: list[str], indices: range) -> Span | None:
@@ -76,7 +62,7 @@ def _cover(spans: Sequence[Span | None], tokens: list[str], indices: range) -> S
     return Span(found[0].start, found[-1].end) if found and not lost else None
 
 
-def _fields(line: str) -> list[str]:
+def hashed_fields(line: str) -> list[str]:
     """The text, then each field of labels: some files give aspect tags, opinion tags and triplets."""
     # A run of four that follows the text's own hashes divides, unless they are repeated among the tokens.
     dividers = [match.end() for match in re.finditer(r"(?<!#)#{4,}+(?!=)", line)]
@@ -95,10 +81,3 @@ def _fields(line: str) -> list[str]:
 def _is_tagged_word(item: str) -> bool:
     word, _, tag = item.rpartition("=")
     return bool(word and TAG.fullmatch(tag))
-
-
-def _span(tokens: list[Span], listed: str) -> Span:
-    indices = [int(index) for index in re.findall(r"\d+", listed)]
-    if not indices or max(indices) >= len(tokens):
-        raise AbsaError(f"The indices [{listed}] are outside the text, which has {len(tokens)} tokens.")
-    return Span(tokens[min(indices)].start, tokens[max(indices)].end)

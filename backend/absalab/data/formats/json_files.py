@@ -7,7 +7,7 @@ from typing import Any
 
 from absalab.data.columns import named_roles
 from absalab.data.formats import records
-from absalab.data.mapping import Mapping
+from absalab.data.mapping import Mapping, name_key
 from absalab.data.receipt import Note
 from absalab.data.source import Source
 from absalab.data.table import Row, Table
@@ -15,6 +15,7 @@ from absalab.errors import AbsaError
 
 _ARTS_KEY = re.compile(r"_(adv\d)$")
 _FLOAT_DIGITS = 17
+_TEXT_KEYS = ("text", "sentence", "review", "rawwords")
 
 Values = Callable[[], Iterator[tuple[int, Any]]]  # a value, or the AbsaError that stands in for it
 
@@ -123,7 +124,7 @@ def _members(document: Row) -> list[Any] | None:
         and _are_lists(document["data"])
     ):
         return [dict(zip(map(str, document["columns"]), cells, strict=False)) for cells in document["data"]]
-    if any(isinstance(records.first_of(document, key), str) for key in ("text", "sentence", "review")):
+    if any(name_key(key) in _TEXT_KEYS and isinstance(value, str) for key, value in document.items()):
         return None
     if isinstance(document.get("data"), dict) or records.is_tokens(document) or records.is_nested(document):
         return None

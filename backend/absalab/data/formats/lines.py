@@ -4,6 +4,7 @@ import re
 from collections.abc import Iterator
 
 from absalab.data.draft import Draft
+from absalab.data.formats import unread
 from absalab.data.source import Source
 from absalab.data.table import Table
 from absalab.errors import AbsaError
@@ -37,4 +38,5 @@ def read_plain(source: Source) -> Iterator[Draft]:
 def plain_tables(source: Source) -> list[Table]:
     if wanted := source.mapping.columns.get("text"):
         raise AbsaError(f"{source.receipt.name} has no header with a column {wanted!r}.")
+    source.receipt.remarks += unread.in_lines(source)
     return [Table(["text"], lambda: ((number, {"text": line}) for number, line in source.lines()))]

@@ -63,7 +63,7 @@ def add_nested(draft: Draft, record: Row, mapping: Mapping) -> None:
         aspects = [_from_pair(item) for item in aspects]
     draft.fields["exhaustive"] = aspects is not None and record.get("exhaustive") is not False
     draft.fields["soft_sentiment"] = _shares(record.get("soft_sentiment"))
-    _leave_out(draft, used)
+    leave_out(draft, used)
     _add_syntax(draft, record)
     for item in objects(aspects, "aspects"):
         polarity = mapping.polarity(first_of(item, "polarity", "sentiment", "label"))
@@ -99,7 +99,7 @@ def _from_pair(item: Any) -> Any:
     return {"term": item[0], "polarity": item[1]} if is_pair else item
 
 
-def _leave_out(draft: Draft, names: set[str | None] | set[str]) -> None:
+def leave_out(draft: Draft, names: set[str | None] | set[str]) -> None:
     draft.fields["extra"] = {name: cell for name, cell in draft.fields["extra"].items() if name not in names}
 
 
@@ -181,7 +181,7 @@ def add_tokens(draft: Draft, record: Row, mapping: Mapping) -> None:
     if text != draft.text:
         draft.base = Draft(draft.line, text).base
     draft.fields["exhaustive"] = True
-    _leave_out(draft, {_list_of(record, keys) for keys in (_TOKEN_KEYS, _TAG_KEYS, _POLARITY_KEYS)})
+    leave_out(draft, {_list_of(record, keys) for keys in (_TOKEN_KEYS, _TAG_KEYS, _POLARITY_KEYS)})
     for run in runs(tags):
         polarity = mapping.polarity(labels[run.tokens[0]]) if labels else None
         add_tagged(draft, run.span(spans), run.name, mapping, polarity)

@@ -2,12 +2,15 @@
 
 from collections import Counter
 from collections.abc import Iterator
+from functools import cached_property
 from itertools import chain, islice
+from typing import Any
 
 from absalab.data.columns import Guess, find_texts, guess, named_roles
 from absalab.data.draft import Draft
-from absalab.data.formats import annotators, records
+from absalab.data.formats import annotators, opinion_columns, records, unread
 from absalab.data.formats.annotators import Task
+from absalab.data.formats.opinion_lists import OpinionLists
 from absalab.data.formats.votes import settle
 from absalab.data.mapping import Mapping
 from absalab.data.receipt import Receipt, quoted
@@ -15,7 +18,7 @@ from absalab.data.table import SAMPLE_ROWS, Row, Table, is_blank, parsed, plain_
 from absalab.errors import AbsaError
 
 _NO_TERM = ("", "NULL")
-_OURS, _TOKENS = "our records", "tagged tokens"
+_OURS, _TOKENS, _OPINIONS = "our records", "tagged tokens", "lists of opinions"
 
 
 def read_tables(tables: list[Table], mapping: Mapping, receipt: Receipt) -> Iterator[Draft]:
@@ -25,7 +28,7 @@ def read_tables(tables: list[Table], mapping: Mapping, receipt: Receipt) -> Iter
     for reader in readers:
         if reader.guess.question:
             raise AbsaError(f"{receipt.name}: {reader.guess.question}")
-    receipt.remarks += dict.fromkeys(remark for reader in readers for remark in reader.guess.remarks)
+    receipt.remarks += dict.fromkeys(remark for reader in readers for remark in reader.remarks())
     items = chain.from_iterable(reader.read(receipt, len(tables) > 1) for reader in readers)
     return settle(items, mapping, receipt)
 
@@ -35,16 +38,27 @@ class RowReader:
 
     def __init__(self, table: Table, mapping: Mapping) -> None:
         self.table, self.mapping = table, mapping
+        self._sample = [row for _, row in islice(self._rows(), SAMPLE_ROWS)]
+        self._opinion_column = opinion_columns.find_column(list(map(self._record, self._sample)), mapping)
         self.guess = self._guess()
         self.columns = self.guess.columns
         self.named: Counter[tuple[str, str]] = Counter()
         self._token_mapping: Mapping | None = None
+
+    def remarks(self) -> list[str]:
+        if self._opinion_column:
+            return self.guess.remarks + self._opinion_lists.remarks
+        if self.columns.keys() & {"aspect", "start", "category"} or any(map(self.shape, self._sample)):
+            return self.guess.remarks
+        return self.guess.remarks + unread.in_columns(map(self._record, self._sample))
 
     def shape(self, row: Row) -> str | None:
         """The name of the shape in which the row holds lists of labels; None for a flat one."""
         record = self._record(row)
         if self.mapping.more_texts:
             return None
+        if self._opinion_column:
+            return _OPINIONS
         if not (self.table.annotator or _may_hold_lists(record)):
             return None
         if records.is_nested(record) and "annotation_id" not in record:
@@ -80,6 +94,8 @@ class RowReader:
                     if draft.partial:
                         claiming.append(draft)
                     yield item
+                    if self._opinion_column:
+                        receipt.counts["opinions"] += len(self._opinions(row))
         for draft in claiming:
             if draft.text in faulty:
                 draft.fields["exhaustive"] = False
@@ -102,6 +118,8 @@ class RowReader:
         record = {name: cell for name, cell in self._record(row).items() if name != column} if shape else row
         if shape == _OURS:
             records.add_nested(draft, record, self.mapping)
+        elif self._opinion_column and shape:
+            self._add_opinions(draft, record, self._opinion_column)
         elif shape == _TOKENS:
             records.add_tokens(draft, self._record(row), self.with_token_codes())
         elif shape:
@@ -109,6 +127,26 @@ class RowReader:
         else:
             self._add_flat(draft, row)
         return draft
+
+    @cached_property
+    def _opinion_lists(self) -> OpinionLists:
+        def listed() -> Iterator[tuple[str, list[Any]]]:
+            for _, row in self._rows():
+                yield records.text_in(row, self.columns.get("text", "text")), self._opinions(row)
+
+        return OpinionLists(listed, self.mapping)
+
+    def _opinions(self, row: Row) -> list[Any]:
+        return opinion_columns.opinions_in(self._record(row), self._opinion_column or "") or []
+
+    def _add_opinions(self, draft: Draft, record: Row, column: str) -> None:
+        """A row with an empty cell has not been labelled; one with an empty list has no opinion."""
+        opinions = opinion_columns.opinions_in(record, column)
+        if opinions is not None:
+            self._opinion_lists.add(draft, opinions)
+        elif not is_blank(record.get(column)):
+            raise AbsaError(f"{quoted(record[column])} is not a list of opinions.")
+        records.leave_out(draft, opinion_columns.used_keys(record, column))
 
     def _rows(self) -> Iterator[tuple[int, Row]]:
         rows = ((line, plain_row(row)) for line, row in self.table.rows())
@@ -125,7 +163,7 @@ class RowReader:
             rows = (row for line, row in self._rows() if line not in table.faults and not _is_header(row))
             return (row for row in rows if not self.shape(row))
 
-        sample = [row for _, row in islice(self._rows(), SAMPLE_ROWS)]
+        sample = self._sample
         if sample and not any(map(self.shape, sample)):
             return guess(table.names, list(islice(flat_rows(), SAMPLE_ROWS)), flat_rows(), self.mapping)
         flat = [row for row in sample if not self.shape(row)]

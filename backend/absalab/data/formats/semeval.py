@@ -9,6 +9,7 @@ from defusedxml.ElementTree import DefusedXMLParser, ParseError
 
 from absalab.data.draft import Draft
 from absalab.data.example import Opinion
+from absalab.data.formats.stated import Counting, Mention, Stated, add_stated, indices_of, mention_of
 from absalab.data.source import Source
 from absalab.errors import AbsaError
 
@@ -41,13 +42,16 @@ def _draft(line: int, sentence: Element, marks_terms: bool, source: Source) -> D
     draft = Draft(
         line, text.text or "", id=sentence.get("id"), exhaustive=marks_terms and in_scope, extra=extra
     )
-    opinions = []
+    opinions, with_words = [], []
     for element in sentence.iter():
         if element.tag not in ("aspectterm", "aspectcategory", "opinion"):
             continue
         polarity, category = source.mapping.polarity(element.get("polarity")), element.get("category")
         has_term = element.tag == "aspectterm" or element.get("target", "NULL") not in ("NULL", "")
         term = element.get("term", element.get("target"))
+        if "opinion_phrase" in element.attrib:
+            with_words.append(_stated(element))
+            continue
         span = draft.locate(term, element.get("from"), element.get("to")) if has_term else None
         if element.tag == "opinion":
             opinions.append(Opinion(span, None, category, polarity))
@@ -56,7 +60,18 @@ def _draft(line: int, sentence: Element, marks_terms: bool, source: Source) -> D
         if element.tag == "aspectcategory":
             draft.add_category(category, polarity)
     draft.add_opinions(opinions)
+    add_stated(draft, with_words, source.mapping, Counting())
     return draft
+
+
+def _stated(element: Element) -> Stated:
+    """An opinion of OATS, which has its words too."""
+    mentions = []
+    for name in ("target", "opinion_phrase"):
+        named = mention_of(element.get(name))
+        indices = indices_of(element.get(f"{name}_from"), element.get(f"{name}_to"))
+        mentions.append(named and Mention(named.term, indices))
+    return Stated(mentions[0], mentions[1], element.get("category"), element.get("polarity"))
 
 
 class _Collector(TreeBuilder):

@@ -8,6 +8,7 @@ from itertools import takewhile, zip_longest
 from typing import Any, NamedTuple
 
 from absalab.data.columns import find_texts
+from absalab.data.formats import unread
 from absalab.data.formats.grids import Grid, GridRow, csv_rows
 from absalab.data.formats.headers import Head, find_header, find_single_header, has_values, head_of, roles_in
 from absalab.data.formats.workbooks import Sheet, read_sheets
@@ -52,6 +53,8 @@ def csv_tables(source: Source) -> list[Table]:
             for line, cells in grid()
             if line > layout.header and not all(map(is_blank, cells[width:]))
         }
+    else:
+        source.receipt.remarks += unread.in_lines(source)
     source.receipt.remarks += _remarks(table, source.mapping)
     source.receipt.remarks += [f"Line {line}: {doubt}" for line, doubt in list(doubts.items())[:10]]
     return [table]
