@@ -47,7 +47,22 @@ def examples():
     ]
 
 
-def save_encoder(folder, family="bert"):
+_DEPARTURES = {
+    "albert": {"embedding_size": 32},
+    "electra": {"embedding_size": 32},
+    "deberta-v2": {"relative_attention": True, "pos_att_type": ["p2c", "c2p"], "pooler_hidden_size": 48},
+    "modernbert": {
+        "local_attention": 8,
+        "bos_token_id": 2,
+        "eos_token_id": 3,
+        "cls_token_id": 2,
+        "sep_token_id": 3,
+    },
+    "t5": {"d_kv": 8, "d_ff": 64},
+}
+
+
+def save_encoder(folder, family="bert", **changes):
     import torch
     from transformers import AutoConfig, AutoModel, BertTokenizer
 
@@ -58,9 +73,8 @@ def save_encoder(folder, family="bert"):
     vocabulary = {p: n for n, p in enumerate(dict.fromkeys([*pieces, *(f"##{c}" for c in letters)]))}
     BertTokenizer(vocab=vocabulary).save_pretrained(folder)
     sizes = {"hidden_size": 48, "num_hidden_layers": 4, "num_attention_heads": 2, "intermediate_size": 64}
-    config = AutoConfig.for_model(
-        family, vocab_size=len(vocabulary), pad_token_id=1, initializer_range=0.1, hidden_dim=64, **sizes
-    )
+    sizes |= {"vocab_size": len(vocabulary), "hidden_dim": 64} | _DEPARTURES.get(family, {}) | changes
+    config = AutoConfig.for_model(family, pad_token_id=1, initializer_range=0.1, **sizes)
     torch.manual_seed(0)
     AutoModel.from_config(config).save_pretrained(folder)
     return str(folder)

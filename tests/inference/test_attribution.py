@@ -67,7 +67,7 @@ def test_both_methods_give_a_linear_model_its_own_terms(encoder):
 
     model.forward = linear
     table = model.encoder.transformer.get_input_embeddings().weight
-    wanted = np.array([(table[model.encoder.pieces.of(form)] @ slope).sum() for form in TEXT.forms])
+    wanted = np.array([(table[model.encoder.word_pieces.of(form)] @ slope).sum() for form in TEXT.forms])
     wanted[1] *= 2  # the aspect is read twice
     for method in (integrated_gradients, occlusion):
         np.testing.assert_allclose(method(predictor, TEXT, SOUP, "negative").weights, wanted, atol=1e-4)

@@ -33,7 +33,7 @@ def objective(model, loss):
 def test_branches_are_wired_as_the_method_says(encoder, name, carried, fresh):
     model = build(name, encoder, fresh_layers=fresh)
     inputs = model.prepare(tiny.examples())
-    l1, l2, l3, l4 = (hidden[None] for hidden in model.encoder(inputs))
+    l1, l2, l3, l4 = (hidden[None] for hidden in model.encoder(inputs).states)
     h1 = model.added[0](l4, inputs.packing)
     h2 = model.added[1](l3 + carried * h1, inputs.packing)
     h3 = model.added[2](l2 + carried * h2, inputs.packing)

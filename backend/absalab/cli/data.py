@@ -62,12 +62,12 @@ def fetch(
 def _fetch_everything() -> None:
     """The starters' encoders, the parser and the corpora. One that fails does not stop the others."""
     from absalab.data.parsing import fetch_parser
-    from absalab.nn.pretrained import WordPieces, load_transformer
+    from absalab.nn.encoder import load_encoder
     from absalab.runs.store import list_runs
 
     wanted: list[tuple[str, Callable[[], object]]] = []
     for encoder in sorted({run.info.encoder for run in list_runs() if run.is_starter}):
-        wanted += [(encoder, partial(load_transformer, encoder)), ("its words", partial(WordPieces, encoder))]
+        wanted.append((encoder, partial(load_encoder, encoder)))
     wanted += [("the parser", fetch_parser), *((name, open_corpus(name).fetch) for name in corpus_names())]
     missing = 0
     for name, get in wanted:

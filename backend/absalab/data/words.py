@@ -19,7 +19,7 @@ _UNSPACED = r"[\p{Han}\p{Hiragana}\p{Katakana}]"
 _LETTER = rf"(?:[[\p{{L}}\p{{N}}]--{_UNSPACED}]\p{{M}}*)"
 _NOT = rf"n['’]t(?!{_LETTER})"
 # Clitics stand apart ("is", "n't"), as in the benchmarks, the treebank and the parser's training text.
-_WORD = regex.compile(
+WORD = regex.compile(
     rf"""{_NOT}
     | ['’](?:s|m|d|re|ve|ll)(?!{_LETTER})
     | (?:(?!{_NOT}){_LETTER} | (?<=\d)[.,:](?=\d) | (?<=\p{{L}})[\u00ad\u200c\u200d](?=\p{{L}}))+
@@ -27,7 +27,7 @@ _WORD = regex.compile(
     | (?![\s\p{{C}}])\X""",
     regex.VERBOSE | regex.IGNORECASE | regex.V1,
 )
-_PLAIN_QUOTES = str.maketrans("‘’“”", "''\"\"")
+PLAIN_QUOTES = str.maketrans("‘’“”", "''\"\"")
 _STOPS = frozenset(".!?。！？")
 _CLOSERS = _STOPS | frozenset(")]\"'”’")
 _ABBREVIATIONS = frozenset({"mr", "mrs", "ms", "dr", "st", "vs", "approx", "ave", "oz", "lb", "lbs"})
@@ -35,13 +35,13 @@ _ABBREVIATIONS = frozenset({"mr", "mrs", "ms", "dr", "st", "vs", "approx", "ave"
 
 def split_words(text: str) -> tuple[Span, ...]:
     """Runs of letters and digits; each mark, emoji and Chinese or Japanese character is a word by itself."""
-    return tuple(Span(*match.span()) for match in _WORD.finditer(text))
+    return tuple(Span(*match.span()) for match in WORD.finditer(text))
 
 
 @lru_cache(maxsize=1 << 16)
 def plain_form(word: str) -> str:
     """A word as models read it: the same however its accents and quotes were typed."""
-    return unicodedata.normalize("NFC", word).translate(_PLAIN_QUOTES)
+    return unicodedata.normalize("NFC", word).translate(PLAIN_QUOTES)
 
 
 def split_sentences(text: str, words: Sequence[Span]) -> list[range]:

@@ -3,7 +3,8 @@
 from collections.abc import Callable
 
 from absalab.errors import AbsaError
-from absalab.nn.pretrained import WordPieces, is_downloaded, load_transformer
+from absalab.nn.encoder import load_encoder
+from absalab.nn.pretrained import is_downloaded
 from absalab.runs.store import DEFAULT_RUN, LARGE_ANALYSER, open_run
 
 
@@ -15,8 +16,7 @@ def best_analyser(tell: Callable[[str], object]) -> str:
         return LARGE_ANALYSER
     tell(f"Downloading {encoder} (500 MB), this once. The smaller run {DEFAULT_RUN!r} does without.")
     try:
-        WordPieces(encoder)
-        load_transformer(encoder)
+        load_encoder(encoder)
     except AbsaError:
         tell(f"The download failed, so the run {DEFAULT_RUN!r} answers.")
         return DEFAULT_RUN

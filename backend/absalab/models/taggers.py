@@ -10,9 +10,10 @@ from absalab.data.example import Example
 from absalab.models.core.answers import answer
 from absalab.models.core.model import Calibration, Model, Scores
 from absalab.models.core.recipe import Recipe
+from absalab.models.core.portable import PortableForm
 from absalab.models.core.settings import PAPER_ENCODER, EncoderSettings
 from absalab.nn.dropout import Dropout
-from absalab.nn.encoder import Encoder, Passage, Pieces
+from absalab.nn.encoder import Passage, Pieces, load_encoder
 from absalab.nn.ragged import Ragged
 from absalab.tasks.base import Target
 from absalab.tasks.calibration import fit_temperature
@@ -82,7 +83,7 @@ class Tagger(Model[Pieces]):
         super().__init__()
         self._task, self._calibrates = Tagging(settings.scheme), settings.calibrate
         self.tasks = (self._task,)
-        self.encoder = Encoder(settings.encoder, settings.rank)
+        self.encoder = load_encoder(settings.encoder, settings.rank)
         self.dropout = Dropout(settings.dropout)
         self.head = head(self.encoder.width, settings.dropout)
         self.classifier = nn.Linear(self.encoder.width, len(self.tasks[0].labels))
@@ -91,21 +92,26 @@ class Tagger(Model[Pieces]):
         return self.encoder.prepare([Passage(e, window) for e in examples for window in windows(e)])
 
     def in_fixed_shapes(self, inputs: Pieces) -> Pieces | None:
-        return inputs.in_fixed_shapes() if isinstance(self.head, NoHead) else None
+        return self.encoder.in_fixed_shapes(inputs) if isinstance(self.head, NoHead) else None
 
     def embed(self, inputs: Pieces) -> Tensor:
         return self.encoder.embed(inputs)
 
     def forward(self, inputs: Pieces, embeddings: Tensor | None = None) -> dict[str, Scores]:
-        words = self.encoder(inputs, embeddings)[-1].index_select(0, inputs.firsts)  # [words, width]
+        words = self.encoder(inputs, embeddings).states[-1].index_select(0, inputs.firsts)  # [words, width]
         return {Tagging.name: Scores(self.classifier(self.head(self.dropout(words), inputs.words)))}
+
+    def portable_form(self) -> PortableForm | None:
+        return PortableForm(self.encoder, self.classifier) if isinstance(self.head, NoHead) else None
 
     def calibration(self, dev: Sequence[Example]) -> Calibration | None:
         if not self._calibrates:
             return None
-        temperature = fit_temperature(self._task, dev, [one[Tagging.name] for one in answer(self, dev)])
+        tags = [answers[Tagging.name] for answers in answer(self, dev)]
+        temperature = fit_temperature(self._task, dev, tags)
         last = self.classifier.named_parameters("classifier")
-        return Calibration(temperature, {name: (own / temperature).numpy(force=True) for name, own in last})
+        scaled = {name: (weights / temperature).numpy(force=True) for name, weights in last}
+        return Calibration(temperature, scaled)
 
     def views(self, example: Example, focus: Target) -> list[View]:
         passage = Passage(example, next(window for window in windows(example) if focus.first in window))

@@ -16,10 +16,8 @@ import torch
 from safetensors import SafetensorError
 
 from absalab.errors import AbsaError, first_line
-from absalab.nn.packing import packed_attention
 
-_FAMILIES = ("bert", "camembert", "distilbert", "roberta", "xlm-roberta")
-_PIECES_A_WORD = 12
+_OF_A_FOLDER = "sha256-"  # begins a folder's revision
 _WEIGHT_FILES = ("model*.safetensors", "pytorch_model*.bin")
 _pinned: ContextVar[tuple[str, str | None]] = ContextVar("pinned", default=("", None))
 
@@ -120,7 +118,7 @@ def _fetch(from_pretrained: Callable[..., Any], name: str, revision: str | None,
     pinned_name, pinned_revision = _pinned.get()
     if revision is None and name == pinned_name:
         revision = pinned_revision
-    if revision and Path(name).is_dir():
+    if revision and (Path(name).is_dir() or revision.startswith(_OF_A_FOLDER)):
         _require_unchanged(name, revision)
         revision = None
     options |= {"revision": revision, "trust_remote_code": False}
@@ -146,6 +144,8 @@ def _why_not(name: str, revision: str | None, error: Exception) -> str:
 
 
 def _require_unchanged(folder: str, revision: str) -> None:
+    if not Path(folder).is_dir():
+        raise AbsaError(f"This run was made with the model in the folder {folder!r}, which is not there.")
     if _folder_revision(Path(folder)) != revision:
         raise AbsaError(
             f"The folder {folder!r} no longer holds the weights that this run was made with. "
@@ -158,40 +158,10 @@ def _folder_revision(folder: Path) -> str:
     for path in sorted(path for pattern in _WEIGHT_FILES for path in folder.glob(pattern)):
         status = path.stat()
         digest.update(_file_digest(path.resolve(), status.st_size, status.st_ctime_ns, status.st_mtime_ns))
-    return f"sha256-{digest.hexdigest()[:40]}"
+    return _OF_A_FOLDER + digest.hexdigest()[:40]
 
 
 @lru_cache(maxsize=64)
 def _file_digest(path: Path, *_changes_with_the_file: int) -> bytes:
     with path.open("rb") as file:
         return hashlib.file_digest(file, "sha256").digest()
-
-
-class WordPieces:
-    """Splits words one at a time, so that a word's pieces are the same in every sentence."""
-
-    def __init__(self, encoder: str) -> None:
-        tokenizer = load_tokenizer(encoder)
-        self.start, self.separator = tokenizer.cls_token_id, tokenizer.sep_token_id
-        self._unknown = tokenizer.unk_token_id
-        self._backend = tokenizer.backend_tokenizer
-        self._backend.no_padding()
-        self._backend.no_truncation()
-        self.of = lru_cache(maxsize=1 << 17)(self._split)
-
-    def _split(self, word: str) -> list[int]:
-        pieces: list[int] = self._backend.encode(" " + word, add_special_tokens=False).ids
-        return pieces[:_PIECES_A_WORD] or [self._unknown]
-
-
-def load_transformer(encoder: str) -> Any:
-    """The stock model in float32, with attention that takes a `Packing` for its mask."""
-    from transformers import AttentionInterface, AutoModel
-
-    family = load_config(encoder).model_type
-    if family not in _FAMILIES:
-        raise AbsaError(f"The encoder {encoder!r} is a {family} model; use one of: {', '.join(_FAMILIES)}.")
-    AttentionInterface.register("packed", packed_attention)
-    model = load_model(AutoModel, encoder, attention="packed", unused=("pooler",))
-    model.pooler = None
-    return model

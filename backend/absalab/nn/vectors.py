@@ -12,7 +12,8 @@ import torch
 from torch import Tensor, nn
 
 from absalab.errors import AbsaError, first_line
-from absalab.nn.pretrained import WordPieces, load_transformer
+from absalab.nn.encoder.loading import load_transformer
+from absalab.nn.encoder.tokenising import WordPieces
 
 _SPREAD = 0.4  # GloVe's standard deviation, for which the papers' learning rates were chosen
 

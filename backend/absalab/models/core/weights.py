@@ -9,7 +9,8 @@ from absalab.errors import AbsaError
 from absalab.models.core.model import Model
 from absalab.models.core.registry import find_recipe
 from absalab.nn.dense import use_onednn
-from absalab.nn.encoder import merge_adapters
+from absalab.nn.encoder.lora import merge_adapters
+from absalab.nn.pretrained import pinned
 from absalab.runs.run import Run
 
 
@@ -30,7 +31,8 @@ def restore(run: Run, device: torch.device | None = None) -> Model[Any]:
     run.require_weights()
     recipe = find_recipe(run.info.recipe)
     settings = recipe.configure(run.info.preset, recipe.completed(run.info.settings))
-    model = recipe.build(settings, run.info.vocabulary)
+    with pinned(run.info.encoder, run.info.encoder_revision):
+        model = recipe.build(settings, run.info.vocabulary)
     load_weights(model, run)
     merge_adapters(model)
     use_onednn(model)

@@ -8,7 +8,7 @@ from torch import Tensor, nn
 
 from absalab.models.graphs.settings import GraphSettings
 from absalab.nn.dropout import Dropout
-from absalab.nn.encoder import Encoder, Passage, Pieces
+from absalab.nn.encoder import Passage, Pieces, load_encoder
 from absalab.nn.ragged import Ragged
 from absalab.nn.vectors import WordVectors
 
@@ -69,8 +69,8 @@ class Transformer(nn.Module):
 
     def __init__(self, settings: GraphSettings) -> None:
         super().__init__()
-        self.encoder = Encoder(settings.encoder, settings.rank)
-        self.vector_width = self.encoder.width
+        self.encoder = load_encoder(settings.encoder, settings.rank)
+        self.vector_width = self.encoder.embedding_width
         self.dropout = Dropout(settings.dropout)
         self.narrow = nn.Linear(self.encoder.width, settings.width)
 
@@ -84,5 +84,5 @@ class Transformer(nn.Module):
         return text.words.pad(text.word_means(embeddings))
 
     def forward(self, text: Pieces, embeddings: Tensor) -> Tensor:
-        words = text.word_means(self.encoder(text, embeddings)[-1])
+        words = text.word_means(self.encoder(text, embeddings).states[-1])
         return text.words.pad(self.narrow(self.dropout(words)))

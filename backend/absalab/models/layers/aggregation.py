@@ -15,7 +15,7 @@ from absalab.models.core.model import Model
 from absalab.models.core.settings import EncoderSettings
 from absalab.models.layers.probe import probe_layers
 from absalab.nn.dropout import Dropout
-from absalab.nn.encoder import Encoder, Pieces, run_layer
+from absalab.nn.encoder import Encoding, Pieces, load_encoder
 from absalab.tasks.base import Task
 from absalab.views.layers import Branches, Wiring
 
@@ -32,7 +32,7 @@ class Aggregator(Model[Pieces]):
     def __init__(self, settings: EncoderSettings, wiring: Wiring, task: Task) -> None:
         super().__init__()
         self.tasks, self.wiring = (task,), wiring
-        self.encoder = Encoder(settings.encoder, settings.rank)
+        self.encoder = load_encoder(settings.encoder, settings.rank)
         self.added = nn.ModuleList(self._new_layers(settings) if isinstance(settings, BranchSettings) else [])
         self.dropout = Dropout(settings.dropout)
         self.classifier = nn.Linear(self.encoder.width, len(task.labels))
@@ -46,22 +46,28 @@ class Aggregator(Model[Pieces]):
 
     def branch_logits(self, inputs: Pieces, embeddings: Tensor | None = None) -> Tensor:
         """`[branches, targets, labels]`, the top layer's branch first."""
-        at, packing = self.read_at(inputs), inputs.packing
-        if not self.added:
-            branches = self.encoder(inputs, embeddings, top_at=at)[-1:]
+        at = self.read_at(inputs)
+        if self.added:
+            branches = self._branch_states(self.encoder(inputs, embeddings), at)
         else:
-            branches, above = [], None
-            for added, hidden in zip(self.added, self.encoder(inputs, embeddings)[::-1], strict=False):
-                hidden = hidden if above is None else hidden + above
-                if self.wiring == "hierarchical" and added is not self.added[-1]:
-                    above = run_layer(added, hidden, packing)
-                    branches.append(above.index_select(0, at))
-                else:
-                    branches.append(run_layer(added, hidden, packing, at))
+            branches = self.encoder(inputs, embeddings, top_at=at).states[-1:]
         return self.classifier(self.dropout(torch.stack(branches))).float()
 
+    def _branch_states(self, encoding: Encoding, at: Tensor) -> list[Tensor]:
+        branches, above = [], None
+        for added, hidden, run in zip(
+            self.added, encoding.states[::-1], encoding.runners[::-1], strict=False
+        ):
+            hidden = hidden if above is None else hidden + above
+            if self.wiring == "hierarchical" and added is not self.added[-1]:
+                above = run(added, hidden)
+                branches.append(above.index_select(0, at))
+            else:
+                branches.append(run(added, hidden, at))
+        return branches
+
     def branch_view(self, words: range, probabilities: Tensor, combined: Tensor) -> Branches:
-        top, task = len(self.encoder.layers), self.tasks[0]
+        top, task = self.encoder.depth, self.tasks[0]
         return Branches(
             "Branches",
             words,
@@ -79,14 +85,13 @@ class Aggregator(Model[Pieces]):
     @torch.no_grad()
     def _layer_states(self, examples: Sequence[Example]) -> Tensor:
         inputs = self.prepare(examples)
-        return torch.stack(self.encoder(inputs)).index_select(1, self.read_at(inputs))
+        return torch.stack(self.encoder(inputs).states).index_select(1, self.read_at(inputs))
 
     def _new_layers(self, settings: BranchSettings) -> list[nn.Module]:
-        own = list(self.encoder.layers)
-        if len(own) < _BRANCHES:
+        top_layers = self.encoder.layers[::-1][:_BRANCHES]
+        if len(top_layers) < _BRANCHES:
             raise AbsaError(
-                f"This recipe reads {_BRANCHES} layers; {settings.encoder!r} has only {len(own)}."
+                f"This recipe reads {_BRANCHES} layers; {settings.encoder!r} has only {len(top_layers)}."
             )
-        if settings.fresh_layers:
-            return [type(own[0])(self.encoder.transformer.config) for _ in range(_BRANCHES)]
-        return [deepcopy(layer) for layer in own[::-1][:_BRANCHES]]  # each with adapters of its own
+        new_layer = self.encoder.fresh_layer if settings.fresh_layers else deepcopy
+        return [new_layer(layer) for layer in top_layers]  # each copy has adapters of its own

@@ -1,16 +1,16 @@
 """Aspect polarity: the sentence and its marked aspect as a pair, read at [CLS]."""
 
 from collections.abc import Sequence
-from dataclasses import replace
 
 import torch
 from torch import Tensor
 
 from absalab.data.example import Example
 from absalab.models.core.model import Scores
+from absalab.models.core.portable import PortableForm
 from absalab.models.core.settings import EncoderSettings
 from absalab.models.layers.aggregation import Aggregator
-from absalab.nn.encoder import Passage, Pieces
+from absalab.nn.encoder import Passage, Pieces, recorded_attention
 from absalab.tasks.base import Target
 from absalab.tasks.polarity import TermPolarity
 from absalab.tasks.windows import context
@@ -27,8 +27,8 @@ class Classifier(Aggregator):
             [_passage(e, term) for e in examples for term in self.tasks[0].targets(e)]
         )
 
-    def in_fixed_shapes(self, inputs: Pieces) -> Pieces:
-        return inputs.in_fixed_shapes()
+    def in_fixed_shapes(self, inputs: Pieces) -> Pieces | None:
+        return self.encoder.in_fixed_shapes(inputs)
 
     def read_at(self, inputs: Pieces) -> Tensor:
         return inputs.starts
@@ -37,12 +37,15 @@ class Classifier(Aggregator):
         branches = self.branch_logits(inputs, embeddings)
         return {TermPolarity.name: Scores(branches.mean(0), branches)}
 
+    def portable_form(self) -> PortableForm | None:
+        return None if self.added else PortableForm(self.encoder, self.classifier)
+
     def views(self, example: Example, focus: Target) -> list[View]:
         passage = _passage(example, focus)
         pieces = self.encoder.prepare([passage])
-        maps: list[Tensor] = []
-        branches = self.branch_logits(replace(pieces, packing=replace(pieces.packing, maps=maps)))
-        from_start = torch.cat(maps[-len(branches) :])[:, :, 0].mean((0, 1))  # the classifier's own layers
+        with recorded_attention(len(pieces.ids)) as maps:
+            branches = self.branch_logits(pieces)
+        from_start = torch.stack(maps[-len(branches) :])[:, :, 0].mean((0, 1))  # the classifier's own layers
         spelt = pieces.word >= 0
         weights = from_start.new_zeros(len(passage.words)).index_add(0, pieces.word[spelt], from_start[spelt])
         return [

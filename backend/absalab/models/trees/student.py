@@ -10,9 +10,10 @@ from torch import Tensor, nn
 
 from absalab.data.example import Example
 from absalab.models.core.model import Gold, LossPart, Model, Scores
+from absalab.models.core.portable import PortableForm
 from absalab.models.core.settings import EncoderSettings
 from absalab.nn.dropout import Dropout
-from absalab.nn.encoder import Encoder, Passage, Pieces
+from absalab.nn.encoder import Passage, Pieces, load_encoder
 from absalab.nn.losses import Loss
 from absalab.nn.ragged import mean_by_group
 from absalab.tasks.base import Target
@@ -36,7 +37,7 @@ class Student(Model[Texts]):
     def __init__(self, settings: EncoderSettings) -> None:
         super().__init__()
         self.tasks = (SentenceSentiment(),)
-        self.encoder = Encoder(settings.encoder, settings.rank)
+        self.encoder = load_encoder(settings.encoder, settings.rank)
         self.dropout = Dropout(settings.dropout)
         self.classifier = nn.Linear(self.encoder.width, len(SIDES))
 
@@ -45,8 +46,10 @@ class Student(Model[Texts]):
         text_of, passages = zip(*parts, strict=True)
         return Texts(self.encoder.prepare(passages), torch.tensor(text_of, device=self.device), len(examples))
 
-    def in_fixed_shapes(self, inputs: Texts) -> Texts:
-        pieces = inputs.pieces.in_fixed_shapes()
+    def in_fixed_shapes(self, inputs: Texts) -> Texts | None:
+        pieces = self.encoder.in_fixed_shapes(inputs.pieces)
+        if pieces is None:
+            return None
         filler = len(pieces.starts) - len(inputs.text_of)
         return Texts(pieces, nn.functional.pad(inputs.text_of, (0, filler), value=-1), len(pieces.starts))
 
@@ -54,7 +57,7 @@ class Student(Model[Texts]):
         return self.encoder.embed(inputs.pieces)
 
     def forward(self, inputs: Texts, embeddings: Tensor | None = None) -> dict[str, Scores]:
-        starts = self.encoder(inputs.pieces, embeddings)[-1].index_select(0, inputs.pieces.starts)
+        starts = self.encoder(inputs.pieces, embeddings).states[-1].index_select(0, inputs.pieces.starts)
         pooled = mean_by_group(starts.float(), inputs.text_of, inputs.texts)
         return {SentenceSentiment.name: Scores(self.classifier(self.dropout(pooled)))}
 
@@ -66,6 +69,9 @@ class Student(Model[Texts]):
             return loss(scores.logits, gold.labels) * (gold.labels >= 0).sum() / _texts_in(gold)
 
         return [LossPart(SentenceSentiment.name, hard), LossPart(SentenceSentiment.name, _soft)]
+
+    def portable_form(self) -> PortableForm:
+        return PortableForm(self.encoder, self.classifier)
 
     def views(self, example: Example, focus: Target) -> list[View]:
         passage = next(passage for passage in _passages(example) if focus.first in passage.words)

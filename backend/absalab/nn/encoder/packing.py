@@ -22,7 +22,14 @@ class Packing:
     sources: Tensor  # [rows * width], the piece in each slot
     slots: Tensor  # [pieces], the slot of each piece
     mask: Tensor  # [rows, 1, width, width], additive: 0 within a sequence
-    maps: list[Tensor] | None = None  # for one sequence: gains each layer's [1, heads, pieces, pieces]
+
+    @property
+    def rows(self) -> int:
+        return self.mask.shape[0]
+
+    @property
+    def width(self) -> int:
+        return self.mask.shape[-1]
 
     @classmethod
     def of(cls, lengths: Sequence[int], pieces: int, device: torch.device) -> Self:
@@ -38,23 +45,23 @@ class Packing:
             used[row] += lengths[index]
 
         slots = np.concatenate([np.arange(a, a + n) for a, n in zip(starts, lengths, strict=True)])
-        sources, owners = np.zeros(len(used) * width, np.int64), np.full(len(used) * width, -1)
+        sources = np.zeros(len(used) * width, np.int64)
         sources[slots] = np.arange(len(slots))
-        owners[slots] = np.repeat(np.arange(len(lengths)), lengths)
-        owner = torch.as_tensor(owners, device=device).view(-1, 1, width, 1)
+        sequences = np.full(len(used) * width, -1)
+        sequences[slots] = np.repeat(np.arange(len(lengths)), lengths)
+        sequence = torch.as_tensor(sequences, device=device).view(-1, 1, width, 1)
         return cls(
             torch.as_tensor(sources, device=device),
             torch.as_tensor(np.pad(slots, (0, pieces - len(slots))), device=device),
-            torch.where(owner == owner.mT, 0.0, _APART),
+            torch.where(sequence == sequence.mT, 0.0, _APART),
         )
 
     def padded(self, pieces: int, rows: int, width: int) -> Self:
         """The same sequences among more filler."""
-        own_rows, _one, own_width, _width = self.mask.shape
-        more_rows, wider = rows - own_rows, width - own_width
+        more_rows, wider = rows - self.rows, width - self.width
         return type(self)(
-            pad(self.sources.view(own_rows, own_width), (0, wider, 0, more_rows)).flatten(),
-            pad(self.slots + self.slots // own_width * wider, (0, pieces - len(self.slots))),
+            pad(self.sources.view(self.rows, self.width), (0, wider, 0, more_rows)).flatten(),
+            pad(self.slots + self.slots // self.width * wider, (0, pieces - len(self.slots))),
             pad(self.mask, (0, wider, 0, wider, 0, 0, 0, more_rows), value=_APART),
         )
 
@@ -70,16 +77,12 @@ def packed_attention(
     **_: Any,
 ) -> tuple[Tensor, None]:
     """For transformers' attention interface. The stock layers hand `packing` on as their mask."""
-    rows, _one, width, _width = packing.mask.shape
 
     def to_rows(flat: Tensor) -> Tensor:  # [rows, heads, width, head width]
         in_slots = flat.squeeze(0).transpose(0, 1).index_select(0, packing.sources)
-        return in_slots.unflatten(0, (rows, width)).transpose(1, 2)
+        return in_slots.unflatten(0, (packing.rows, packing.width)).transpose(1, 2)
 
     scores = to_rows(query) @ to_rows(key).mT
     weights = torch.add(packing.mask, scores, alpha=scaling).softmax(-1)  # in float32, as the mask is
-    if packing.maps is not None:
-        pieces = int(packing.sources.max()) + 1
-        packing.maps.append(weights.detach()[..., :pieces, :pieces])
     mixed = drop(weights.to(value.dtype), dropout) @ to_rows(value)
     return mixed.transpose(1, 2).flatten(0, 1).index_select(0, packing.slots).unsqueeze(0), None
