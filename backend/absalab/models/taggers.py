@@ -9,8 +9,8 @@ from torch import Tensor, nn
 from absalab.data.example import Example
 from absalab.models.core.answers import answer
 from absalab.models.core.model import Calibration, Model, Scores
-from absalab.models.core.recipe import Recipe
 from absalab.models.core.portable import PortableForm
+from absalab.models.core.recipe import Recipe
 from absalab.models.core.settings import PAPER_ENCODER, EncoderSettings
 from absalab.nn.dropout import Dropout
 from absalab.nn.encoder import Passage, Pieces, load_encoder

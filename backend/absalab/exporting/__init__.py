@@ -1,0 +1,5 @@
+"""Writing a run as a model that works without ABSA Lab: a transformers checkpoint, or an ONNX file."""
+
+from absalab.exporting.folder import export_model
+
+__all__ = ["export_model"]
