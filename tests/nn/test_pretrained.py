@@ -9,7 +9,11 @@ from safetensors.torch import load_file, save_file
 from transformers import AutoModel, AutoModelForTokenClassification
 
 from absalab.errors import AbsaError
+from absalab.models.core.weights import restore
 from absalab.nn.pretrained import load_config, load_model, load_tokenizer, pinned, revision_of
+from absalab.runs.store import cancel_run
+from absalab.training import session
+from absalab.training.plan import Request, make_plan
 
 OLD, NEW = "a" * 40, "b" * 40
 
@@ -122,3 +126,36 @@ def test_a_hub_name_loads_at_the_revision_given_or_pinned(hub):
     assert torch.equal(table(), 2 * old)
     with pytest.raises(AbsaError, match=f"at revision {'c' * 40}"):
         table("c" * 40)
+
+
+def train(name, encoder, parent=None, steps=1, progress=lambda step, total: None):
+    settings = {"encoder": str(encoder), "steps": steps, "precision": "float32"}
+    request = Request("tagger-linear", ["sample"], name, parent, settings=settings)
+    return session.train(make_plan(request), progress)
+
+
+def test_a_run_keeps_to_its_encoders_revision_when_the_hub_moves_on(hub, home):
+    def table(run):
+        return restore(run).encoder.transformer.get_input_embeddings().weight
+
+    (hub / "refs" / "main").write_text(OLD)
+    first = train("first", "lab/tiny")
+    stopped = train("stopped", "lab/tiny", steps=3, progress=lambda step, total: cancel_run("stopped"))
+    old = table(first)
+    (hub / "refs" / "main").write_text(NEW)
+    for run in (first, train("child", "lab/tiny", parent="first"), session.resume(stopped)):
+        assert run.info.encoder_revision == OLD
+        assert torch.equal(table(run), old)
+    later = train("later", "lab/tiny")
+    assert later.info.encoder_revision == NEW
+    assert torch.equal(table(later), 2 * old)
+
+
+def test_a_run_whose_encoders_folder_changed_or_went_says_so(folder, home):
+    run = train("mine", folder)
+    rewrite_weights(folder, doubled)
+    with pytest.raises(AbsaError, match="no longer holds the weights"):
+        restore(run)
+    shutil.rmtree(folder)
+    with pytest.raises(AbsaError, match="which is not there"):
+        restore(run)

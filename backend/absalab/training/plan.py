@@ -22,6 +22,7 @@ from absalab.models.core.settings import Settings, Training
 from absalab.models.core.weights import load_weights
 from absalab.nn.devices import choose_device
 from absalab.nn.loss_registry import find_loss, ignored_settings, name_of
+from absalab.nn.pretrained import pinned, revision_of
 from absalab.runs.run import Run
 from absalab.runs.store import folder_for, free_name, open_run
 from absalab.training.loop import Loop
@@ -89,6 +90,7 @@ class Plan:
     vocabulary: Vocabulary
     model: Model[Any]
     seen: set[int]  # the overlap keys of all that the model, or its parent, is taught
+    encoder_revision: str | None
 
     def make_loop(self) -> Loop:
         return Loop(self.model, self.splits.train, self.settings, self.request.seed, self.request.loss)
@@ -145,8 +147,8 @@ def _inherited_settings(request: Request, recipe: Recipe[Any], parent: Run) -> d
     return inherited
 
 
-def make_plan(request: Request, corpora: Sequence[Corpus] = ()) -> Plan:
-    """`corpora`, if given, are the request's data, already opened."""
+def make_plan(request: Request, corpora: Sequence[Corpus] = (), revision: str | None = None) -> Plan:
+    """`corpora`, if given, are the request's data, already opened. `revision` is the encoder's."""
     recipe, settings, parent = configure(request)
     device = choose_device(request.device)
     if not request.data:
@@ -161,7 +163,11 @@ def make_plan(request: Request, corpora: Sequence[Corpus] = ()) -> Plan:
 
     torch.manual_seed(request.seed)
     vocabulary = parent.info.vocabulary if parent else recipe.vocabulary(settings, splits.train)
-    model = recipe.build(settings, vocabulary).to(device)
+    if parent and parent.info.encoder == settings.encoder:
+        revision = revision or parent.info.encoder_revision
+    with pinned(settings.encoder, revision):
+        model = recipe.build(settings, vocabulary).to(device)
+    revision = revision or revision_of(settings.encoder)
     if parent:
         load_weights(model, parent)
     require_labels(model, splits.train, " and ".join(request.data))
@@ -179,7 +185,9 @@ def make_plan(request: Request, corpora: Sequence[Corpus] = ()) -> Plan:
     taught = {example.overlap_key for example in splits.train}
     probe = [e for e in _probe(vocabulary) if e.overlap_key not in taught]
     probe = recipe.enrich(labelled(probe))
-    return Plan(request, recipe, settings, parent, corpora, splits, probe, vocabulary, model, seen | taught)
+    return Plan(
+        request, recipe, settings, parent, corpora, splits, probe, vocabulary, model, seen | taught, revision
+    )
 
 
 def _splits(

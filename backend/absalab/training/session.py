@@ -58,7 +58,7 @@ def resume(run: Run, progress: Progress = lambda step, total: None, device: str 
         )
     if not run.can_resume:
         raise AbsaError(f"Run {run.name!r} is {run.state}, so there is nothing to resume.")
-    plan = make_plan(Request.of(run, device))
+    plan = make_plan(Request.of(run, device), revision=run.info.encoder_revision)
     loop = plan.make_loop()
     info = _describe(plan, loop).model_copy(update={"command": run.info.command})
     if info.fingerprint != run.info.fingerprint:
@@ -209,6 +209,7 @@ def _describe(plan: Plan, loop: Loop) -> RunInfo:
         sentences={"train": len(splits.train), "dev": len(splits.dev), **splits.dropped},
         english=mostly_latin(" ".join(example.text for example in splits.train[:1000])),
         encoder=plan.settings.encoder,
+        encoder_revision=plan.encoder_revision,
         versions={"python": platform.python_version(), **{name: version(name) for name in _LIBRARIES}},
         hardware=f"{describe(plan.model.device)}, {'bf16' if loop.bf16 else 'float32'}",
         tasks=[TaskInfo(name=t.name, unit=t.unit, labels=list(t.labels)) for t in plan.model.tasks],
