@@ -23,19 +23,13 @@ from absalab.models.core.registry import find_recipe
 from absalab.models.core.settings import QUICK_ENCODER
 from absalab.models.core.weights import restore, trained_weights
 from absalab.nn.encoder import Passage, load_encoder
-from absalab.nn.encoder.tokenising import PIECES_A_WORD
 from absalab.runs.info import RunInfo
 from absalab.runs.run import Run
 from absalab.runs.store import open_run
 from absalab.runs.writer import RunWriter
 
 FAMILIES = ("albert", "bert", "deberta-v2", "distilbert", "electra", "modernbert", "mpnet", "roberta")
-SENTENCES = [
-    example
-    for example in open_corpus("sample").examples("test")
-    # The tiny vocabulary spells a rare word letter by letter, and a run reads only its first pieces.
-    if example.aspects and len(example.sentences) == 1 and max(map(len, example.forms)) <= PIECES_A_WORD
-][:12]
+SENTENCES = [e for e in open_corpus("sample").examples("test") if e.aspects and len(e.sentences) == 1][:12]
 
 
 def random_run(recipe_name, folder, family="bert", **changes):
@@ -63,8 +57,8 @@ def assert_same_logits(run, folder, logits_of):
         inputs = tokenizer([example.text for example in SENTENCES], padding=True)
     logits = logits_of({name: np.array(column) for name, column in inputs.items()})
     if task.unit == "word":
-        words = [(row, word) for row, example in enumerate(SENTENCES) for word in range(len(example.words))]
-        logits = np.stack([logits[row, inputs.word_to_tokens(row, word).start] for row, word in words])
+        words = [(row, word) for row, example in enumerate(SENTENCES) for word in example.words]
+        logits = np.stack([logits[row, inputs.char_to_token(row, word.start)] for row, word in words])
     np.testing.assert_allclose(logits, model(model.prepare(SENTENCES))[task.name].logits, atol=1e-3)
 
 
