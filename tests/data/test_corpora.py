@@ -73,7 +73,7 @@ def test_every_file_of_the_catalogue_has_an_address_and_a_checksum():
     assert set(downloads.registry()) == {
         file for entry in CATALOGUE.values() for file in entry.files.values()
     }
-    assert all(len(bytes.fromhex(one.sha256)) == 32 for one in downloads.registry().values())
+    assert all(len(bytes.fromhex(download.sha256)) == 32 for download in downloads.registry().values())
 
 
 @pytest.fixture

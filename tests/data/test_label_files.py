@@ -58,7 +58,12 @@ def place(span, **more):
 
 
 def task(*results, **more):
-    return {"id": 1, "data": {"review": TEXT}, "annotations": [{"result": one} for one in results], **more}
+    return {
+        "id": 1,
+        "data": {"review": TEXT},
+        "annotations": [{"result": result} for result in results],
+        **more,
+    }
 
 
 def test_doccano_rows_that_nobody_touched_are_unlabelled_unless_the_user_says():
@@ -66,9 +71,12 @@ def test_doccano_rows_that_nobody_touched_are_unlabelled_unless_the_user_says():
         [{"id": 1, "text": "We left.", "label": []}, {"id": 2, "text": TEXT, "label": [[*BREAD, "POS"]]}]
     )
     examples, receipt = read(content)
-    assert ([one.exhaustive for one in examples], receipt.counts["unlabelled texts"]) == ([False, True], 1)
+    assert ([example.exhaustive for example in examples], receipt.counts["unlabelled texts"]) == (
+        [False, True],
+        1,
+    )
     assert "--complete" in receipt.remarks[0]
-    assert [one.exhaustive for one in read(content, complete=True).examples] == [True, True]
+    assert [example.exhaustive for example in read(content, complete=True).examples] == [True, True]
 
 
 def test_doccanos_zip_has_a_file_for_each_annotator_and_the_majority_decides():

@@ -57,6 +57,7 @@ MEMD = [
     {"aspect": in_words(term), "category": category, "opinion": in_words(words), "sentiment": polarity[:3]}
     for term, category, polarity, words in QUADS
 ]
+ACOS = ["3,5 FOOD QUALITY 2 0,1", "3,5 FOOD HEAT 0 2,3", "-1,-1 SHOP PRICES 0 7,10"]
 QUAD_FILES = {
     "asqp": f"{TEXT}####{NAMED}",
     "tuples": f"{TEXT}#### {tuple(map(tuple, QUADS))}",
@@ -64,7 +65,9 @@ QUAD_FILES = {
     "curly quotes": f"{TEXT}####{NAMED}".replace("'", "’"),
     "no quotes": f"{TEXT}####{NAMED}".replace("'", ""),
     "saved by a spreadsheet": as_csv([f"{TEXT}####{json.dumps(NAMED)}"]),
-    "acos": f"{TEXT}\t3,5 FOOD QUALITY 2 0,1\t3,5 FOOD HEAT 0 2,3\t-1,-1 SHOP PRICES 0 7,10\t",
+    "acos": "\t".join([TEXT, *ACOS, ""]),
+    "acos with commas, text last": as_csv([*ACOS, TEXT]),
+    "acos with quotes": "\t".join(f'"{cell}"' for cell in [TEXT, *ACOS]),
     "memd": json.dumps([{"raw_words": TEXT, "quadruples": MEMD}], indent=1),
     "pyabsa": json.dumps({"text": TEXT, "labels": OBJECTS}),
     "objects under aspects": json.dumps({"text": TEXT, "aspects": OBJECTS}),
@@ -80,6 +83,8 @@ QUAD_FILES = {
 }
 TRIPLET_FILES = {
     "dmaste": f"{TEXT}####[([3, 4], [0], 'POS'), ([3, 4], [2], 'NEG'), ([-1], [7, 9], 'NEG')]####Soups",
+    "no-break spaces": f"{TEXT}####"
+    + "[([3, 4], [0], 1), ([3, 4], [2], -1), ([], [7, 9], -1)]".replace(" ", "\xa0"),
     "every index": f"{TEXT}####[[[3, 4], [0], 1], [[3, 4], [2], -1], [[], [7, 8, 9], -1]]",
     "characters": f"{TEXT}####[([15, 25], [0, 5], '+'), ([15, 25], [10, 14], '-'), ([], [32, 44], '-')]",
     "named": f"{TEXT}####{[(term, words, polarity) for term, _, polarity, words in TRIPLETS]}",
@@ -131,16 +136,21 @@ def test_tags_may_mark_several_runs_of_opinion_words():
 
 
 @pytest.mark.parametrize("order", list(permutations(range(4))))
-def test_fields_in_any_order(order):
+def test_fields_in_any_order_and_language(order):
     said = [
         (term, "meal general", polarity, words)
         for term in ("soup", "tea", "rice", "fish", "cake", "wine")
         for words, polarity in (("lovely", "positive"), ("cold", "negative"))
     ]
-    lines = [f"The {quad[0]} was {quad[3]} .####{[[quad[place] for place in order]]}" for quad in said]
+    lines = [f"{quad[0]} : {quad[3]} .####{[[quad[place] for place in order]]}" for quad in said]
     examples, receipt = read("\n".join(lines))
     assert [quads(example)[0] for example in examples] == said
     assert bool(receipt.remarks) == (order != (0, 1, 2, 3))
+
+
+def test_in_english_a_few_lines_show_that_opinion_words_come_first():
+    lines = [f"The {term} was cold####[([3], [1], 'NEG')]" for term in ("soup", "tea", "rice", "fish")]
+    assert quads(read("\n".join(lines)).examples[0]) == [("soup", None, "negative", "cold")]
 
 
 def test_an_order_that_cannot_be_told_is_named_and_can_be_chosen():
@@ -258,6 +268,15 @@ def test_a_field_that_is_not_read_is_named():
     [example], receipt = read(json.dumps(record))
     assert quads(example) == [("soup", None, None, "cold")]
     assert receipt.remarks == ["Left out the opinions' 'VA'."]
+
+
+def test_bare_numbers_are_not_guessed_at():
+    with pytest.raises(AbsaError, match="neither a term nor a list of indices"):
+        read("The soup was cold####[(1, 3, 'NEG')]")
+
+
+def test_a_table_with_decimal_commas_holds_no_quads():
+    assert read("text;Preis\nGut.;1,5 bis 2,5\nKalt.;3,5 bis 4,5").receipt.format == "CSV"
 
 
 def test_stars_before_a_text_are_a_column():

@@ -109,7 +109,7 @@ def test_counts(name):
         elif name in SENTIMENTS:
             labels = tally(example.sentiment for example in examples)
         else:
-            targets = (one.aspects if name in ASPECTS else one.categories for one in examples)
+            targets = (example.aspects if name in ASPECTS else example.categories for example in examples)
             labels = tally(target.polarity for group in targets for target in group)
         got.append(f"{'?' if '?' in expected else len(examples)} {labels}")
     assert ", ".join(got) == expected
@@ -117,7 +117,10 @@ def test_counts(name):
 
 def test_restaurant_categories_but_for_two_that_a_sentence_repeats():
     train, test = readings("semeval/2014/restaurant")
-    assert tally(category.polarity for one in test.examples for category in one.categories) == "657/94/222/52"
+    assert (
+        tally(category.polarity for example in test.examples for category in example.categories)
+        == "657/94/222/52"
+    )
     repeats = sum("The category" in note.reason for note in train.receipt.repaired)
     assert (train.receipt.counts["categories"] + repeats, repeats) == (2179 + 500 + 839 + 195, 2)
 
@@ -125,8 +128,8 @@ def test_restaurant_categories_but_for_two_that_a_sentence_repeats():
 def test_sst():
     got = [
         (
-            sorted(Counter(one.tree[-1].label for one in examples).items()),
-            sum(len(one.tree) for one in examples),
+            sorted(Counter(example.tree[-1].label for example in examples).items()),
+            sum(len(example.tree) for example in examples),
         )
         for examples, _ in readings("sst")
     ]

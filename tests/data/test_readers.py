@@ -52,7 +52,7 @@ def test_the_format_is_told_by_content_however_the_file_was_saved(format):
     text = FAN_IN[format]
     saved = [text.encode(encoding) for encoding in ("utf-8", "utf-8-sig", "utf-16", "cp1252")]
     typed = [text.replace("\n", "\r\n"), text.replace("\n", "\r"), f"\n\n{text}\n\n", f"```\n{text}\n```\n"]
-    for content in saved + [one.encode() for one in typed]:
+    for content in saved + [variant.encode() for variant in typed]:
         [example], receipt = read_bytes(content, "reviews.txt")
         assert (receipt.format, example.text, spans(example)) == (format, FAN, [(4, 7, "negative")])
 
@@ -265,7 +265,7 @@ def test_doccano_offsets_in_either_unit(offsets, tail):
 
 def test_labelled_lines():
     examples, _ = read("1 nice keys\r\n0 2 keys broke\r\n")
-    assert [(one.text, one.sentiment) for one in examples] == [
+    assert [(example.text, example.sentiment) for example in examples] == [
         ("nice keys", "positive"),
         ("2 keys broke", "negative"),
     ]

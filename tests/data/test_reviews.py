@@ -197,7 +197,11 @@ def test_long_numbers_keep_every_digit_in_excel():
 def test_several_text_columns():
     content, flags = f"Pros,Cons\n{BUS},{TEA}\n,{TEA}\n", ("text=Pros", "text=Cons")
     records = analysed(content, "in.csv", Per.ASPECT, *flags).records()
-    assert [(one["column"], one["text"]) for one in records] == [("Pros", BUS), ("Cons", TEA), ("Cons", TEA)]
+    assert [(record["column"], record["text"]) for record in records] == [
+        ("Pros", BUS),
+        ("Cons", TEA),
+        ("Cons", TEA),
+    ]
     header, *rows = csv_rows(analysed(content, "in.csv", Per.REVIEW, *flags))
     assert [row[header.index("aspects in Pros")] for row in rows] == ["Our: neutral", ""]
     assert [row[header.index("neutral in Cons")] for row in rows] == ["1", "1"]
@@ -272,7 +276,11 @@ def test_sheets_are_chosen_and_those_left_out_are_named():
 
 def test_every_sheet_comes_back_lined_up():
     records = analysed(MONTHS, sheets=["all"]).records()
-    assert [(one["sheet"], one["text"]) for one in records] == [("May", TEA), ("June", BUS), ("July", BUS)]
+    assert [(record["sheet"], record["text"]) for record in records] == [
+        ("May", TEA),
+        ("June", BUS),
+        ("July", BUS),
+    ]
     results = analysed(MONTHS, per=Per.REVIEW, sheets=["all"])
     title, header, row = book(results)["June"].values
     assert (title[0], list(header), row[:3]) == (

@@ -22,7 +22,10 @@ def read(text, mapping=None):
 
 
 def labels(reading):
-    return [(one.text, [(a.start, a.end, a.polarity) for a in one.aspects]) for one in reading.examples]
+    return [
+        (example.text, [(a.start, a.end, a.polarity) for a in example.aspects])
+        for example in reading.examples
+    ]
 
 
 def workbook(**sheets):

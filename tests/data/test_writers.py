@@ -58,9 +58,9 @@ def test_what_is_written_reads_back_the_same(format, examples):
 @given(EXAMPLES)
 def test_xml_reads_back_all_but_what_it_reports(examples):
     again, losses = round_trip(examples, "xml")
-    assert again == [replace(one, sentiment=None, extra={}) for one in examples]
+    assert again == [replace(example, sentiment=None, extra={}) for example in examples]
     assert "SemEval XML cannot hold cells of your own columns (2)." in losses
-    assert any("sentiments" in loss for loss in losses) == any(one.sentiment for one in examples)
+    assert any("sentiments" in loss for loss in losses) == any(example.sentiment for example in examples)
 
 
 @quick
@@ -68,10 +68,11 @@ def test_xml_reads_back_all_but_what_it_reports(examples):
 def test_placeholders_read_back_terms_and_polarities(examples):
     again, losses = round_trip(examples, "raw")
     judged = [
-        [[(one.term(a), a.polarity) for a in one.aspects] for one in side] for side in (again, examples)
+        [[(example.term(a), a.polarity) for a in example.aspects] for example in side]
+        for side in (again, examples)
     ]
     assert judged[0] == judged[1]
-    same_texts = [one.text for one in again] == [one.text for one in examples]
+    same_texts = [example.text for example in again] == [example.text for example in examples]
     assert same_texts != any("line breaks" in loss for loss in losses)
 
 
@@ -122,8 +123,10 @@ def test_a_column_of_the_users_that_has_one_of_our_names_is_kept():
     ids=["xml", "xlsx", "raw", "csv"],
 )
 def test_what_a_format_cannot_hold_is_reported(format, text, loss):
-    one = Example.from_text(text, aspects=(Aspect(0, 3, "neutral", opinions=(Opinion(words=Span(0, 3)),)),))
-    assert any(loss in line for line in write_bytes([one], format)[1])
+    example = Example.from_text(
+        text, aspects=(Aspect(0, 3, "neutral", opinions=(Opinion(words=Span(0, 3)),)),)
+    )
+    assert any(loss in line for line in write_bytes([example], format)[1])
 
 
 @pytest.mark.parametrize("format", WRITERS)

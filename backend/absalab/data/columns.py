@@ -198,7 +198,9 @@ class _Guesser:
         is_signed = "-1" in codes and codes <= {"-1", "0", "1"}
         open_codes = set() if is_signed else codes - mapping.labels.keys()
         scale = next((scale for scale in _SCALES if codes <= scale.keys()), {})
-        result.labels = {one: scale.get(one) if one in open_codes else mapping.meaning(one) for one in labels}
+        result.labels = {
+            label: scale.get(label) if label in open_codes else mapping.meaning(label) for label in labels
+        }
         unclear = [label for label in labels if label in open_codes or not mapping.meaning(label)]
         # Beside clear labels a stray one costs only its row; but 0 and 1 would be misread, not skipped.
         if not unclear or (len(unclear) < len(labels) and not open_codes & {"-1", "0", "1"}):

@@ -65,9 +65,8 @@ class Corpus:
             raise AbsaError(f"{self.name} has no split {split!r}. Choose from: {', '.join(self.splits)}.")
         if self.single_file:
             # By the text alone, so that no text changes sides when rows are added or labels corrected.
-            return _part(
-                self._file(_WHOLE), split, lambda one: _SPLIT_OF_TENTH[one.overlap_key % 10] == split
-            )
+            whole = self._file(_WHOLE)
+            return _part(whole, split, lambda example: _SPLIT_OF_TENTH[example.overlap_key % 10] == split)
         if split == "test" or "dev" in self.files:
             return self._file(split)
         train = self._file("train")
@@ -114,7 +113,9 @@ class Corpus:
             self._readings[key] = Reading(_with_unique_ids(examples), receipt)
         examples, receipt = self._readings[key]
         if self.corrected and (made := corrections.corrections(self.plain_name)):
-            examples = [made[one.key].apply(one) if one.key in made else one for one in examples]
+            examples = [
+                made[example.key].apply(example) if example.key in made else example for example in examples
+            ]
         return Reading(examples, receipt)
 
 
@@ -137,8 +138,8 @@ def open_corpus(name: str | Path, mapping: Mapping | None = None) -> Corpus:
         plain = open_corpus(name.removesuffix(CORRECTED), mapping)
         return plain if plain.corrected else replace(plain, name=plain.name + CORRECTED, corrected=True)
     if name.startswith(datasets.PREFIX) and name in datasets.dataset_names():
-        file, own_mapping = datasets.open_dataset(name)
-        return Corpus(name, {_WHOLE: file}, mapping=own_mapping, corrected=True)
+        file, stored_mapping = datasets.open_dataset(name)
+        return Corpus(name, {_WHOLE: file}, mapping=stored_mapping, corrected=True)
     known = ALIASES.get(name.rstrip("/"), name.rstrip("/"))
     if known == SAMPLE:
         folder = Path(__file__).with_name(SAMPLE)
@@ -151,7 +152,7 @@ def open_corpus(name: str | Path, mapping: Mapping | None = None) -> Corpus:
         return Corpus(str(path.absolute()), dict(_split_files(path)), mapping=mapping)
     if name and path.exists():
         return Corpus(str(path.absolute()), {_WHOLE: path}, mapping=mapping)
-    if members := [one for one in CATALOGUE if one.startswith(f"{known}/")]:
+    if members := [member for member in CATALOGUE if member.startswith(f"{known}/")]:
         raise AbsaError(f"{name} holds several corpora. Choose from: {', '.join(members)}.")
     if path.suffix or path.is_absolute():
         raise AbsaError(f"There is no file or folder {name}.")

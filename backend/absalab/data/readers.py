@@ -86,9 +86,8 @@ def count(example: Example, receipt: Receipt) -> None:
     counts["texts"] += 1
     counts["aspects"] += len(example.aspects)
     counts["categories"] += len(example.categories)
-    polarities = [aspect.polarity for aspect in example.aspects] + [
-        one.polarity for one in example.categories
-    ]
+    polarities = [aspect.polarity for aspect in example.aspects]
+    polarities += [category.polarity for category in example.categories]
     counts["conflict labels"] += polarities.count(CONFLICT)
 
 

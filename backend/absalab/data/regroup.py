@@ -42,7 +42,7 @@ def regroup(drafts: Iterable[Draft]) -> Iterator[Draft]:
 
 def _absorb(whole: Draft, part: Draft, uneven: set[str]) -> None:
     whole.aspects |= {
-        span: one for span, one in part.aspects.items() if one.polarity or span not in whole.aspects
+        span: aspect for span, aspect in part.aspects.items() if aspect.polarity or span not in whole.aspects
     }
     whole.repairs += part.repairs
     for name, category in part.categories.items():

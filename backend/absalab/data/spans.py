@@ -43,11 +43,13 @@ def align_tokens(text: str, tokens: Sequence[str]) -> list[Span | None]:
     return spans
 
 
-def same_term(one: str, other: str) -> bool:
+def same_term(term: str, other: str) -> bool:
     """Equal but for case, spacing and the way accents and quotes were typed."""
-    return one == other or "".join(plain_form(one).lower().split()) == "".join(
-        plain_form(other).lower().split()
-    )
+    return term == other or _squeezed(term) == _squeezed(other)
+
+
+def _squeezed(term: str) -> str:
+    return "".join(plain_form(term).lower().split())
 
 
 class Mentions:

@@ -12,7 +12,8 @@ def describe(examples: Sequence[Example]) -> dict[str, Any]:
     marked = [example for example in examples if example.exhaustive]
     words = sum(len(example.words) for example in marked)
     inside = sum(
-        len({word for aspect in one.aspects for word in one.words_in(aspect.span)}) for one in marked
+        len({word for aspect in example.aspects for word in example.words_in(aspect.span)})
+        for example in marked
     )
     opinions = [opinion for example in examples for opinion in example.opinions]
     return {
@@ -20,7 +21,9 @@ def describe(examples: Sequence[Example]) -> dict[str, Any]:
         "words": sum(len(example.words) for example in examples),
         "o_share": 1 - inside / words if words else None,
         "aspects": _by_polarity(aspect.polarity for example in examples for aspect in example.aspects),
-        "categories": _by_polarity(category.polarity for one in examples for category in one.categories),
+        "categories": _by_polarity(
+            category.polarity for example in examples for category in example.categories
+        ),
         "opinions": _by_polarity(opinion.polarity for opinion in opinions),
         "opinions_with_words": sum(opinion.words is not None for opinion in opinions),
         "opinions_without_term": sum(opinion.aspect is None for opinion in opinions),

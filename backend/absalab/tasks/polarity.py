@@ -68,11 +68,14 @@ def term_target(example: Example, aspect: Aspect) -> Target:
 
 
 def _gold(judged: Sequence[Judged]) -> list[int]:
-    return [POLARITIES.index(one.polarity) if one.polarity in POLARITIES else UNLABELLED for one in judged]
+    return [
+        POLARITIES.index(aspect.polarity) if aspect.polarity in POLARITIES else UNLABELLED
+        for aspect in judged
+    ]
 
 
 def _judge(given: Sequence[Judged], answer: Answer) -> tuple[Judged, ...]:
     return tuple(
-        replace(one, polarity=POLARITIES[label], probabilities=dict(zip(POLARITIES, row, strict=True)))
-        for one, label, row in zip(given, answer.labels, answer.probabilities.tolist(), strict=True)
+        replace(aspect, polarity=POLARITIES[label], probabilities=dict(zip(POLARITIES, row, strict=True)))
+        for aspect, label, row in zip(given, answer.labels, answer.probabilities.tolist(), strict=True)
     )

@@ -66,7 +66,7 @@ def write_placeholder(examples: Iterable[Example], file: BinaryIO, lost: Counter
         text = re.sub(r"[\r\n\0]", " ", example.text)
         sentences = [text[: aspect.start] + PLACEHOLDER + text[aspect.end :] for aspect in judged]
         if PLACEHOLDER in text or any(
-            one.index(PLACEHOLDER) != at.start for one, at in zip(sentences, judged, strict=True)
+            sentence.index(PLACEHOLDER) != at.start for sentence, at in zip(sentences, judged, strict=True)
         ):
             lost[f"texts that themselves hold {PLACEHOLDER}"] += 1
             continue

@@ -5,6 +5,7 @@ from typing import NamedTuple
 
 from absalab.data.draft import Draft
 from absalab.data.formats import (
+    acos,
     archives,
     conll,
     hashes,
@@ -58,7 +59,7 @@ FORMATS = (
     _tabular("JSON", json_files.is_json, json_files.json_tables),
     Format("#### tags", hashes.is_tagged, hashes.read_tagged),
     Format("lines with opinions", opinion_lines.is_listed, opinion_lines.read_listed),
-    Format("ACOS quads", opinion_lines.is_acos, opinion_lines.read_acos),
+    Format("ACOS quads", acos.is_acos, acos.read_acos),
     Format("stars #### text", hashes.is_rated, hashes.read_rated),
     Format("three-line $T$", placeholder.is_placeholder, placeholder.read_placeholder),
     Format("marked aspects", marked.is_marked, marked.read_marked),

@@ -80,13 +80,13 @@ def _from_task(draft: Draft, given: list[Row], mapping: Mapping) -> list[Annotat
     """Label Studio's full JSON."""
     if given and all(map(_is_region, given)):  # doccano's first releases used the same key
         return [_from_controls(draft, {"label": given}, None, mapping)]
-    done = [one for one in given if not (one.get("was_cancelled") or one.get("skipped"))]
+    done = [entry for entry in given if not (entry.get("was_cancelled") or entry.get("skipped"))]
     if given and not done:
         raise AbsaError("The task was cancelled in Label Studio.")
     annotations = []
-    for one in done:
-        annotation = Annotation(is_ground_truth=bool(one.get("ground_truth")))
-        results = objects(one.get("result"), "result")
+    for entry in done:
+        annotation = Annotation(is_ground_truth=bool(entry.get("ground_truth")))
+        results = objects(entry.get("result"), "result")
         spans, choices = {}, {}
         for result in results:
             value = result["value"] if isinstance(result.get("value"), dict) else {}
@@ -164,7 +164,9 @@ def _from_controls(
         if not items or all(map(_is_region, items)):
             continue
         # A choice made for each region is written without its offsets, in the order of the regions.
-        regions = next((one for one in (*marked, list(annotation.regions)) if len(one) == len(items)), [])
+        regions = next(
+            (group for group in (*marked, list(annotation.regions)) if len(group) == len(items)), []
+        )
         are_judged = any(split_tag(tag, mapping)[1] for span in regions for tag in annotation.regions[span])
         if regions and not are_judged and key.lower() not in _LABEL_KEYS and not _holds_results(items):
             for span, item in zip(regions, items, strict=True):

@@ -19,6 +19,8 @@ _USUAL = (
     ("aspect", "category", "polarity", WORDS),
 )
 _LEAST_SHARE_IN_TEXT = 0.7  # terms get lost in translation, and a category such as "food" is often named
+_BEFORE_OPINIONS = ("is", "was", "are", "were", "very", "so", "too", "really")
+_PREDICATE_RATIO = 4
 _LEAST_DISSENT, _DISSENT_RATIO = 5, 3
 
 
@@ -65,7 +67,9 @@ def find_order(sample: Sequence[Sampled], mapping: Mapping) -> Order:
         raise AbsaError("An opinion has more fields than an aspect, a category, a polarity and its words.")
     is_sure = True
     if len(spans) == 2:
-        words = _words_field(sample, spans, roles)
+        words = _predicate_field(sample, spans)
+        if words is None:
+            words = _steady_field(sample, spans, roles)
         is_sure = words is not None or not _named_fields(sample, spans)
         spans.sort(key=lambda place: place == words)
     roles |= zip(spans, span_roles, strict=False)
@@ -116,7 +120,21 @@ def _category_field(sample: Sequence[Sampled], free: list[int], in_text: list[fl
     return [place for place in places[:1] if len(free) > room or in_text[place] < _LEAST_SHARE_IN_TEXT]
 
 
-def _words_field(sample: Sequence[Sampled], spans: list[int], roles: dict[int, str]) -> int | None:
+def _predicate_field(sample: Sequence[Sampled], spans: list[int]) -> int | None:
+    """In English, opinion words often follow "was" or "very", and terms seldom do. None if unclear."""
+    counts = {place: sum(_is_predicate(text, fields[place]) for text, fields in sample) for place in spans}
+    aspect, words = sorted(spans, key=counts.__getitem__)
+    return words if counts[words] >= _PREDICATE_RATIO * (counts[aspect] + 1) else None
+
+
+def _is_predicate(text: str, value: Any) -> bool:
+    if is_nothing(value):
+        return False
+    lowered, phrase = text.lower(), _phrase(text, value)
+    return any(f" {word} {phrase}" in lowered for word in _BEFORE_OPINIONS)
+
+
+def _steady_field(sample: Sequence[Sampled], spans: list[int], roles: dict[int, str]) -> int | None:
     """Opinion words keep to one polarity, as "rude" does, and terms do not. None if too few recur."""
     label = next((place for place, role in roles.items() if role == "polarity"), None)
     if label is None:
@@ -144,5 +162,5 @@ def _dissent(sample: Sequence[Sampled], place: int, label: int) -> _Dissent:
 
 def _phrase(text: str, value: Any) -> str:
     if isinstance(value, list) and all(isinstance(index, int) for index in value):
-        value = text.split()[min(value) : max(value) + 1] or (text, value)
+        value = " ".join(text.split()[min(value) : max(value) + 1]) or (text, value)
     return str(value).lower()

@@ -143,7 +143,9 @@ def _are_lists(values: list[Any]) -> bool:
 def _is_by_column(document: Row) -> bool:
     """As pandas writes a frame: each column is an object, keyed by the index."""
     columns = list(document.values())
-    if not columns or not all(isinstance(one, dict) and one.keys() == columns[0].keys() for one in columns):
+    if not columns or not all(
+        isinstance(column, dict) and column.keys() == columns[0].keys() for column in columns
+    ):
         return False
     names_text = [("text" in named_roles(keys, Mapping())) for keys in (document, columns[0])]
     return all(key.isdigit() for key in columns[0]) or names_text == [True, False]

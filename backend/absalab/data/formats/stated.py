@@ -18,6 +18,7 @@ from absalab.data.words import Span
 from absalab.errors import AbsaError
 
 _NOTHING = ("", "null", "none")
+_NOWHERE: Sequence[Span | None] = (None,)
 _INSIDE_A_WORD = regex.compile(r"[\p{Latin}\p{Cyrillic}\p{Greek}]{2}")
 _MOST_MENTIONS = 30  # of one term that are weighed, so that pairing them stays quick
 
@@ -79,7 +80,7 @@ def mention_of(value: Any) -> Mention | None:
     parts = value if isinstance(value, list) else [value]
     if all(isinstance(part, str) for part in parts):
         return Mention(" ".join(parts).strip())
-    if all(isinstance(part, int) for part in parts):
+    if isinstance(value, list) and all(isinstance(part, int) for part in parts):
         return Mention(indices=tuple(parts))
     raise AbsaError(f"{quoted(value)} is neither a term nor a list of indices.")
 
@@ -118,7 +119,7 @@ class _Finder:
             self.draft.fields["exhaustive"] = False
         if words and not phrases:
             self.draft.repair(f"The opinion words {quoted(words.term)} are not in the text; left out.")
-        pairs = product(terms or [None], phrases or [None])
+        pairs = product(terms or _NOWHERE, phrases or _NOWHERE)
         chosen = min(pairs, key=lambda pair: (self.taken[pair], _distance(*pair)))
         self.taken[chosen] += 1
         for mention, spans, span in zip((aspect, words), (terms, phrases), chosen, strict=True):

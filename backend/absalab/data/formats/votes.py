@@ -47,8 +47,10 @@ def _settled(items: list[Draft | Task], mapping: Mapping, receipt: Receipt) -> I
     tasks = [item for item in items if isinstance(item, Task)]
     annotations = [annotation for task in tasks for annotation in task.annotations]
     marks_terms = any(annotation.regions for annotation in annotations)
-    ties = [(one, link) for one in annotations for link in _ties(one, mapping)]
-    has_polar_opinions = any(_kind(one.regions[link.target], mapping) == _POLARITY for one, link in ties)
+    ties = [(annotation, link) for annotation in annotations for link in _ties(annotation, mapping)]
+    has_polar_opinions = any(
+        _kind(annotation.regions[link.target], mapping) == _POLARITY for annotation, link in ties
+    )
     untouched = sum(not task.annotations for task in tasks)
     if untouched and not mapping.complete:
         receipt.counts["unlabelled texts"] = untouched
@@ -63,7 +65,10 @@ def _settled(items: list[Draft | Task], mapping: Mapping, receipt: Receipt) -> I
         draft = item.draft
         with receipt.record(draft.line):
             truths = [annotation for annotation in item.annotations if annotation.is_ground_truth]
-            ballots = [_ballot(draft, one, mapping, has_polar_opinions) for one in truths or item.annotations]
+            ballots = [
+                _ballot(draft, annotation, mapping, has_polar_opinions)
+                for annotation in truths or item.annotations
+            ]
             if disagreements := _vote(draft, ballots):
                 receipt.counts["disagreements"] += disagreements
             draft.fields["exhaustive"] = marks_terms and bool(ballots)
