@@ -56,7 +56,7 @@ def _recovered_terms(view: RecoveredTerms, example: Example) -> Chart:
 
 
 @chart_of.register
-def _branches(view: Branches, example: Example) -> Chart:
+def branches_chart(view: Branches, example: Example) -> Chart:
     legend = "L is a layer of the encoder"
     if view.wiring != "top":
         legend += ", and T an added one. The answer comes from the branches' mean logits"
@@ -70,7 +70,7 @@ def _transitions(view: Transitions, example: Example) -> Chart:
 
 
 @chart_of.register
-def _tree(view: LabelledTree, example: Example) -> Chart:
+def whole_tree_chart(view: LabelledTree, example: Example) -> Chart:
     root = len(view.spans) - 1
     return tree_chart(view, example, unfolded(view, root, trees.COLUMNS))
 
