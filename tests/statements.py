@@ -16,7 +16,7 @@ from absalab.data.words import Span
 from absalab.paths import BUNDLE
 from absalab.runs.store import DEFAULT_RUN, open_run
 from absalab.tasks.base import Target
-from absalab_ui.learn.lessons import Ask, Claims, Fault, Try, read_lesson
+from absalab_ui.learn.lessons import AskBlock, ClaimsBlock, TryBlock, UnreadableBlock, read_lesson
 from absalab_ui.shared import caches
 
 LESSONS = BUNDLE / "app" / "lessons"
@@ -43,9 +43,9 @@ class Checked:
     def unchecked(self):
         sentences = [sentence for part in self._of_type(str) for sentence in _sentences(part)]
         quotes = [_plain(quote) for quote in self._quotes]
-        asked = self._of_type(Ask)
+        asked = self._of_type(AskBlock)
         return [
-            *(fault.message for fault in self._of_type(Fault)),
+            *(fault.message for fault in self._of_type(UnreadableBlock)),
             *(f"No check: {one}" for one in sentences if not any(quote in one for quote in quotes)),
             *(f"Not said: {quote}" for quote in quotes if not any(quote in one for one in sentences)),
             *(f"Too short a quote: {quote}" for quote in quotes if len(quote.split()) < _FEWEST_WORDS),
@@ -57,7 +57,7 @@ class Checked:
         """The `try` block on its text that has these words. Or the block whose `show` is `quote`."""
         (found,) = [
             Shown(block, Example.from_text(text))
-            for block in self._of_type(Try)
+            for block in self._of_type(TryBlock)
             for text in [block.text, *block.examples]
             if quote in text or (quote, text) == (block.show, block.text)
             if show in (None, block.show) and run in (None, *block.runs)
@@ -65,7 +65,7 @@ class Checked:
         return found
 
     def claims(self):
-        return [name for block in self._of_type(Claims) for name in block.names]
+        return [name for block in self._of_type(ClaimsBlock) for name in block.names]
 
     def _of_type(self, kind):
         return [part for part in self.parts if isinstance(part, kind)]
@@ -78,7 +78,7 @@ class Checked:
 class Shown:
     """What a `try` block shows for one text. A run is named, and must be one of the block's."""
 
-    block: Try
+    block: TryBlock
     example: Example
 
     def run(self, name=None):

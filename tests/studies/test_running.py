@@ -16,7 +16,7 @@ from absalab.data.writers import write_file
 from absalab.studies import running
 from absalab.studies.declaration import Setup
 from absalab.studies.measuring import carry_out
-from absalab.studies.scopes import Wanted
+from absalab.studies.scopes import WantedTrials
 from absalab.studies.trials import read_trials, users_folder
 
 
@@ -42,21 +42,23 @@ def test_a_trial_holds_its_runs_scores_and_is_reused_until_its_data_changes(home
         settings = {"encoder": encoder, "steps": 8, **more}
         return Setup("td-lstm", "quick", (str(reviews),), settings, str(reviews))
 
-    pending = running.outstanding([Wanted(setup(), 1), Wanted(setup(loss="ce"), 1)])
+    pending = running.outstanding([WantedTrials(setup(), 1), WantedTrials(setup(loss="ce"), 1)])
     assert running.estimate_seconds(pending) > 0
     assert not running.train(pending, print)
     (trial,) = read_trials(users_folder())
     same = absalab.train("td-lstm", reviews, **setup().settings).evaluate(reviews, "test")
     assert {name: score(trial.tallies(str(reviews), name)) for name in same} == pytest.approx(same)
-    assert [trial.seed for trial in running.outstanding([Wanted(setup(loss="ce"), 2)])] == [1]
-    assert running.outstanding([Wanted(setup(), 1, frozenset({"loss"}))])
+    assert [trial.seed for trial in running.outstanding([WantedTrials(setup(loss="ce"), 2)])] == [1]
+    assert running.outstanding([WantedTrials(setup(), 1, frozenset({"loss"}))])
     reviews.write_text(reviews.read_text().replace('"negative"', '"positive"', 1))
-    assert [trial.seed for trial in running.outstanding([Wanted(setup(), 2)])] == [0, 1]
+    assert [trial.seed for trial in running.outstanding([WantedTrials(setup(), 2)])] == [0, 1]
 
 
 def test_cross_validation_scores_each_sentence_once_and_never_by_a_run_that_learnt_it(home, encoder, reviews):
     settings = {"encoder": encoder, "steps": 2, "noise": 0.3}
-    wanted = [Wanted(Setup("tagger-linear", "quick", (str(reviews),), settings, str(reviews), folds=2), 1)]
+    wanted = [
+        WantedTrials(Setup("tagger-linear", "quick", (str(reviews),), settings, str(reviews), folds=2), 1)
+    ]
     (pending,) = running.outstanding(wanted)
     for part in pending.parts():
         plan = part.plan()
@@ -70,7 +72,7 @@ def test_cross_validation_scores_each_sentence_once_and_never_by_a_run_that_lear
     assert trial.tallies(str(reviews), "f1").shape[-1] == len(keys)
     assert set(trial.gradients["kind"]) == {"O", "aspect", "wrong label"}
     assert not running.outstanding(wanted)
-    assert running.outstanding([Wanted(wanted[0].setup._replace(folds=0), 1)])
+    assert running.outstanding([WantedTrials(wanted[0].setup._replace(folds=0), 1)])
 
 
 def test_a_study_goes_on_where_it_stopped(run, home, study):

@@ -12,7 +12,7 @@ from absalab.data import parsing
 from absalab.errors import AbsaError
 from absalab.paths import BUNDLE
 from absalab.plots import graph_workings as figures
-from absalab.plots.graph_scene import ADDED, CUT, FAINT, LATENT, TREE, Scene
+from absalab.plots.graph_scene import ADDED, CUT, FAINT, LATENT, TREE, GraphScene
 from absalab.plots.graphs import DRAWINGS
 from absalab.views.graphs import EdgeEdit
 from browser import click_mark, keyed, settle, visit
@@ -50,7 +50,7 @@ def press(page, label):
 def test_edges_are_told_apart():
     without_2_3 = CHAIN * (np.add.outer(range(4), range(4)) != 5)
     edits = [EdgeEdit(False, 2, 3, False), EdgeEdit(True, 0, 2, True), EdgeEdit(True, 1, 3, True)]
-    scene = Scene("abcd", without_2_3, WEIGHTS, range(1), edits=edits)
+    scene = GraphScene("abcd", without_2_3, WEIGHTS, range(1), edits=edits)
     assert {(edge.latent, edge.pair): edge.look for edge in scene.edges()} == {
         (False, (0, 1)): TREE,
         (False, (1, 2)): TREE,
@@ -64,19 +64,19 @@ def test_edges_are_told_apart():
 
 @pytest.mark.parametrize("drawing", ["Arcs", "Layout"])
 def test_a_full_graph_is_drawn_in_full_with_a_row_for_each_word(drawing):
-    figure = DRAWINGS[drawing](Scene(["word"] * 30, None, np.full((30, 30), 1 / 30), range(1)))
+    figure = DRAWINGS[drawing](GraphScene(["word"] * 30, None, np.full((30, 30), 1 / 30), range(1)))
     assert sum(np.isnan(trace.x).sum() for trace in figure.data if trace.mode == "lines") == 30 * 29 // 2
     assert np.diff(sorted(label.y for label in figure.layout.annotations)).min() >= 20
 
 
 @pytest.mark.parametrize("drawing", DRAWINGS.values())
 def test_the_aspects_edges_and_the_tree_can_be_clicked_and_words_stay_text(drawing):
-    scene = Scene(["<i>", "$", "a", "a"], CHAIN, WEIGHTS, range(1), chosen=(0, 1))
+    scene = GraphScene(["<i>", "$", "a", "a"], CHAIN, WEIGHTS, range(1), chosen=(0, 1))
     figure = drawing(scene)
     clickable = {tuple(pair) for trace in figure.data for pair in trace.customdata or ()}
     assert clickable >= {(0, 1), (1, 2), (2, 3), (0, 3)}
     assert not re.search(r"<i>|\$", repr(figure.to_dict()))
-    assert drawing(Scene(["Soup"], np.eye(1), np.eye(1))).layout.height < 400
+    assert drawing(GraphScene(["Soup"], np.eye(1), np.eye(1))).layout.height < 400
 
 
 def test_the_hardkuma_bars_add_up_to_1():

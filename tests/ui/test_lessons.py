@@ -4,7 +4,7 @@ from streamlit.testing.v1 import AppTest
 
 from absalab.models.core.settings import Training
 from absalab.training.playground import play
-from absalab_ui.learn.lessons import Ask, Claims, Try, lesson_files, read_lesson
+from absalab_ui.learn.lessons import AskBlock, ClaimsBlock, TryBlock, lesson_files, read_lesson
 from absalab_ui.shared.controls import page
 
 OWN = """# Mine
@@ -40,9 +40,9 @@ def write(home, text, name="7-mine"):
 @pytest.mark.parametrize("name", lesson_files())
 def test_a_lesson_can_be_worked_through_to_its_claims(learn, name):
     parts = read_lesson(lesson_files()[name]).parts
-    assert {Ask, Try, Claims} <= set(map(type, parts))
+    assert {AskBlock, TryBlock, ClaimsBlock} <= set(map(type, parts))
     app = learn(name)
-    for answered in range(sum(isinstance(part, Ask) for part in parts)):
+    for answered in range(sum(isinstance(part, AskBlock) for part in parts)):
         assert len(app.radio) == answered + 1
         app.radio[-1].set_value(app.radio[-1].options[0]).run()
     said = " ".join(one.value for one in app.markdown)

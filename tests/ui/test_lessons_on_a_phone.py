@@ -4,7 +4,7 @@ import re
 
 import pytest
 
-from absalab_ui.learn.lessons import Ask, Try, read_lesson
+from absalab_ui.learn.lessons import AskBlock, TryBlock, read_lesson
 from browser import PATIENCE, expect, keyed, settle, visit
 from statements import LESSONS
 
@@ -35,9 +35,9 @@ def phone(chromium):
 
 def work_through(phone, file):
     for number, block in enumerate(read_lesson(file).parts[1::2], start=1):
-        if isinstance(block, Ask):
+        if isinstance(block, AskBlock):
             keyed(phone, f"{file.stem}.{number}").locator("label").last.tap()
-        elif isinstance(block, Try) and block.examples:
+        elif isinstance(block, TryBlock) and block.examples:
             activity = keyed(phone, f"try-{number}")
             activity.get_by_role("button", name=block.examples[0]).tap()
             expect(activity.get_by_role("textbox")).to_have_value(block.examples[0])

@@ -6,13 +6,13 @@ import streamlit as st
 
 from absalab.analysis.graphs import strengths, strongest_edge
 from absalab.data.example import Example
-from absalab.plots.graph_scene import Pair, Scene
+from absalab.plots.graph_scene import GraphScene, Pair
 from absalab.plots.views import scene_chart
 from absalab.runs.run import Run
 from absalab.tasks.base import Target
 from absalab.views.graphs import EdgeEdit, Graphs, Intervention
 from absalab_ui.graphs import scenes
-from absalab_ui.graphs.changes import Changes
+from absalab_ui.graphs.changes import GraphChanges
 from absalab_ui.shared import charts, mistakes, state
 from absalab_ui.shared.markup import literal
 
@@ -20,11 +20,11 @@ MIXES = [step / 20 for step in range(21)]
 
 
 @dataclass(frozen=True)
-class Card:
+class GraphCard:
     run: Run
     example: Example
     focus: Target
-    changes: Changes
+    changes: GraphChanges
     trained: Graphs
     changed: Graphs  # under the user's edits and lambda
     is_changed: bool
@@ -38,14 +38,14 @@ class Card:
         return self.changes.prefix + name
 
 
-def card_of(run: Run, example: Example, focus: Target, prefix: str) -> Card:
+def card_of(run: Run, example: Example, focus: Target, prefix: str) -> GraphCard:
     trained = scenes.as_trained(run, example, focus)
     made_on = (run.name, example.key, example.heads, focus)
-    changes = Changes(prefix, made_on, len(trained.dependency.words))
+    changes = GraphChanges(prefix, made_on, len(trained.dependency.words))
     change = Intervention(changes.edits(), _chosen_mix(changes, trained))
     (changed,) = scenes.under(run, example, focus, [change])
     pair = changes.chosen_pair() or strongest_edge(trained)
-    return Card(run, example, focus, changes, trained, changed, change != Intervention(), pair)
+    return GraphCard(run, example, focus, changes, trained, changed, change != Intervention(), pair)
 
 
 @mistakes.in_place()
@@ -54,7 +54,7 @@ def show_card(run: Run, example: Example, focus: Target, key: str) -> None:
     show(card_of(run, example, focus, f"{key}_"))
 
 
-def show(card: Card, drawing: str = "Arcs") -> None:
+def show(card: GraphCard, drawing: str = "Arcs") -> None:
     outcome = card.key("outcome")
     with st.container(key=outcome, gap="xsmall"):
         _answer(card)
@@ -63,20 +63,20 @@ def show(card: Card, drawing: str = "Arcs") -> None:
             _edge_buttons(card, card.pair)
         else:
             st.caption("One word has no edge to change.")
-    scene = Scene.of(card.example, card.changed, card.changes.edits(), card.pair)
+    scene = GraphScene.of(card.example, card.changed, card.changes.edits(), card.pair)
     chart = scene_chart(scene, drawing)
     caption = chart.caption(charts.source(card.run))
     charts.show(chart.figure, chart.table, card.key("graphs"), caption, card.changes.choose, outcome)
     _remarks(card)
 
 
-def _chosen_mix(changes: Changes, trained: Graphs) -> float | None:
+def _chosen_mix(changes: GraphChanges, trained: Graphs) -> float | None:
     """None stands for the lambda that the run was trained with."""
     mix = {str(mix): mix for mix in MIXES}.get(state.recall(changes.mix_key, changes.made_on))
     return mix if trained.latent and not trained.votes and mix != trained.latent.mix else None
 
 
-def _answer(card: Card) -> None:
+def _answer(card: GraphCard) -> None:
     whose = "ours, not the paper's" if scenes.is_ours(card.run) else "from the paper"
     term = card.example.term(card.example.span_of(card.focus.words))[:40]
     after = f" → **{literal(scenes.verdict(card.changed))}**" if card.is_changed else ""
@@ -86,7 +86,7 @@ def _answer(card: Card) -> None:
     )
 
 
-def _about_edge(card: Card, pair: Pair) -> str:
+def _about_edge(card: GraphCard, pair: Pair) -> str:
     """As trained, so that it still names an edge that has been cut."""
     graph = card.trained.latent or card.trained.dependency
     starts_at_aspect = {ends: ends[0] in card.trained.aspect for ends in (pair, pair[::-1])}
@@ -98,7 +98,7 @@ def _about_edge(card: Card, pair: Pair) -> str:
     return f"As trained, {reader} gives {read} {graph.weights[ends]:.0%} of its weight."
 
 
-def _edge_buttons(card: Card, pair: Pair) -> None:
+def _edge_buttons(card: GraphCard, pair: Pair) -> None:
     edits = card.changes.edits()
     row = st.container(horizontal=True, gap="xsmall")
     graphs = ((True, "latent graph", card.trained.latent), (False, "tree", card.trained.dependency))
@@ -118,7 +118,7 @@ def _edge_buttons(card: Card, pair: Pair) -> None:
         )
 
 
-def _pair_pickers(card: Card, pair: Pair) -> None:
+def _pair_pickers(card: GraphCard, pair: Pair) -> None:
     forms = card.forms
     keys = [card.key(f"edge end {end} {pair} {card.example.key}") for end in range(2)]
     for end, label in enumerate(("The edge between", "and")):
@@ -132,7 +132,7 @@ def _pair_pickers(card: Card, pair: Pair) -> None:
         )
 
 
-def _remarks(card: Card) -> None:
+def _remarks(card: GraphCard) -> None:
     words, total = card.trained.dependency.words, len(card.example.words)
     if len(words) < total:
         st.caption(f"The model reads words {words[0] + 1} to {words.stop} of {total:,} for this aspect.")

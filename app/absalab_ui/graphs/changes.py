@@ -12,7 +12,7 @@ _NAMES = ("edge", "edits", "lambda")
 
 
 @dataclass(frozen=True)
-class Changes:
+class GraphChanges:
     prefix: str  # of the names in the address, which tells a page's drawings apart
     made_on: object  # the run, the sentence and the aspect: the changes end with any of them
     words: int

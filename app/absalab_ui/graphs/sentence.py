@@ -88,7 +88,7 @@ def pick_kinds() -> list[Run]:
     return [runs[name] for name in names]
 
 
-def _compare_aspects(first: cards.Card, second: cards.Card) -> None:
+def _compare_aspects(first: cards.GraphCard, second: cards.GraphCard) -> None:
     moved = moved_weight(first.trained, second.trained)
     if first.focus == second.focus:
         st.info("Both aspects are the same. Choose other words for one of them.")

@@ -8,12 +8,12 @@ from absalab.plots import graph_workings as figures
 from absalab.plots.markup import shaded
 from absalab.views.graphs import Intervention, LatentGraph, WordVotes
 from absalab_ui.graphs import scenes
-from absalab_ui.graphs.cards import MIXES, Card
+from absalab_ui.graphs.cards import MIXES, GraphCard
 from absalab_ui.shared import charts, kept
 from absalab_ui.shared.markup import literal
 
 
-def show(card: Card) -> None:
+def show(card: GraphCard) -> None:
     source, graphs = charts.source(card.run), card.changed
     if graphs.votes:
         _votes(card, graphs.votes, source)
@@ -34,7 +34,7 @@ def show(card: Card) -> None:
     )
 
 
-def _votes(card: Card, votes: WordVotes, source: str) -> None:
+def _votes(card: GraphCard, votes: WordVotes, source: str) -> None:
     st.markdown(
         "**How the answer is made.** Each word votes from its own vector alone. An edge from a word to a "
         "negation swaps its positive and negative scores. The aspect adds up the votes that its edges reach."
@@ -52,7 +52,7 @@ def _votes(card: Card, votes: WordVotes, source: str) -> None:
         )
 
 
-def _mix(card: Card, trained_mix: float, mix: float, source: str) -> None:
+def _mix(card: GraphCard, trained_mix: float, mix: float, source: str) -> None:
     mixes, changes = sorted({*MIXES, trained_mix}), card.changes
     label = "λ, the latent graph's largest share of a message"
     kept.select_slider(label, mixes, changes.mix_key, trained_mix, on=changes.made_on)
@@ -67,7 +67,7 @@ def _mix(card: Card, trained_mix: float, mix: float, source: str) -> None:
             charts.show(*figures.by_lambda(mixes, probabilities, mix), card.key("by lambda"), source)
 
 
-def _hardkuma(card: Card, source: str) -> None:
+def _hardkuma(card: GraphCard, source: str) -> None:
     kuma = card.trained.kuma
     if not (kuma and card.pair):
         return
@@ -80,7 +80,7 @@ def _hardkuma(card: Card, source: str) -> None:
         charts.show(*figures.kuma(a, b, value), card.key("hardkuma"), f"{about} {source}")
 
 
-def _gates(card: Card, latent: LatentGraph, source: str) -> None:
+def _gates(card: GraphCard, latent: LatentGraph, source: str) -> None:
     word = card.trained.aspect[0]
     gate = latent.gates[-1, word]
     with kept.expander("The gates and the formula", card.key("formula")):

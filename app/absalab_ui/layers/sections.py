@@ -17,7 +17,7 @@ from absalab_ui.renderers import show_view
 from absalab_ui.shared import caches, charts, controls
 from absalab_ui.shared.markup import literal
 
-Wanted = TypeVar("Wanted", bound=View)
+_Kind = TypeVar("_Kind", bound=View)
 _PAPER_EPOCHS = 30
 _WIRING = {
     "top": r"h_1 = L_{{{top}}}",
@@ -100,7 +100,7 @@ def show_transitions(run: Run, example: Example) -> None:
         show_view(transitions, example, "transitions", charts.source(run))
 
 
-def _view(run: Run, example: Example, focus: Target, kind: type[Wanted]) -> Wanted:
+def _view(run: Run, example: Example, focus: Target, kind: type[_Kind]) -> _Kind:
     return next(view for view in caches.predictor(run).views(example, focus) if isinstance(view, kind))
 
 

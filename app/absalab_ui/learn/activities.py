@@ -19,7 +19,7 @@ from absalab_ui.gradients import overview
 from absalab_ui.gradients.recording import records_of
 from absalab_ui.graphs.cards import show_card
 from absalab_ui.layers.sections import show_probe
-from absalab_ui.learn.lessons import Try
+from absalab_ui.learn.lessons import TryBlock
 from absalab_ui.playground import show_playground
 from absalab_ui.renderers import show_view
 from absalab_ui.shared import caches, charts, controls, kept, state
@@ -29,7 +29,7 @@ from absalab_ui.trees.teaching import show_soft_labels
 _ANSWER, _SOFT_LABELS = "answer", "soft_labels"
 
 
-def show_activity(activity: Try, key: str) -> None:
+def show_activity(activity: TryBlock, key: str) -> None:
     runs = [open_run(name) for name in dict.fromkeys(activity.runs or [DEFAULT_RUN])]
     if activity.show in _WITHOUT_TEXT:
         _WITHOUT_TEXT[activity.show](runs, key)
@@ -54,7 +54,7 @@ def show_activity(activity: Try, key: str) -> None:
             _show_run(activity.show, run, example, focus, f"{key}-{run.name}")
 
 
-def _choose_text(activity: Try, key: str) -> Example:
+def _choose_text(activity: TryBlock, key: str) -> Example:
     example = controls.sentence_box("Change the sentence if you like", key=key, opening=activity.text)
     texts = dict.fromkeys([activity.text or controls.OPENING_TEXT, *activity.examples])
     others = {number: text for number, text in enumerate(texts) if text != example.text}
@@ -69,7 +69,7 @@ def _choose_text(activity: Try, key: str) -> Example:
     return example
 
 
-def _opening_aspect(activity: Try, example: Example) -> Span | int:
+def _opening_aspect(activity: TryBlock, example: Example) -> Span | int:
     start = example.text.find(activity.aspect)
     return Span(start, start + len(activity.aspect)) if activity.aspect and start >= 0 else 0
 

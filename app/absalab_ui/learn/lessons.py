@@ -15,7 +15,7 @@ class _Block(BaseModel):
     model_config = ConfigDict(extra="forbid")
 
 
-class Ask(_Block):
+class AskBlock(_Block):
     """The lesson goes on once the student has made a prediction."""
 
     question: str
@@ -29,7 +29,7 @@ class Ask(_Block):
         return self
 
 
-class Try(_Block):
+class TryBlock(_Block):
     show: str
     runs: list[str] = Field([], max_length=3)
     text: str = ""
@@ -37,18 +37,22 @@ class Try(_Block):
     aspect: str = ""  # the words to open on, in any text that has them
 
 
-class Claims(_Block):
+class ClaimsBlock(_Block):
     names: list[str] = Field(min_length=1)
 
 
-class Fault(NamedTuple):
+class UnreadableBlock(NamedTuple):
     """Stands for a block that cannot be read, so that the rest of the lesson still can."""
 
     message: str
 
 
-Part = str | Ask | Try | Claims | Fault
-_BLOCKS: dict[str, type[Ask | Try | Claims]] = {"ask": Ask, "try": Try, "claims": Claims}
+Part = str | AskBlock | TryBlock | ClaimsBlock | UnreadableBlock
+_BLOCKS: dict[str, type[AskBlock | TryBlock | ClaimsBlock]] = {
+    "ask": AskBlock,
+    "try": TryBlock,
+    "claims": ClaimsBlock,
+}
 
 
 class Lesson(NamedTuple):
@@ -82,6 +86,6 @@ def _read_block(kind: str, toml: str, file: Path) -> Part:
     except ValidationError as error:
         fault = error.errors()[0]
         place = f" at {fault['loc'][0]}" if fault["loc"] else ""
-        return Fault(f"{where} has a fault{place}: {fault['msg']}.")
+        return UnreadableBlock(f"{where} has a fault{place}: {fault['msg']}.")
     except tomllib.TOMLDecodeError as error:
-        return Fault(f"{where} is not TOML: {first_line(error)}.")
+        return UnreadableBlock(f"{where} is not TOML: {first_line(error)}.")

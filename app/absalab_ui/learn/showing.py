@@ -8,7 +8,15 @@ from absalab.errors import unknown
 from absalab_ui.claims.evidence import evidence
 from absalab_ui.claims.sections import in_brief
 from absalab_ui.learn.activities import show_activity
-from absalab_ui.learn.lessons import Ask, Claims, Fault, Lesson, Try, lesson_files, read_lesson
+from absalab_ui.learn.lessons import (
+    AskBlock,
+    ClaimsBlock,
+    Lesson,
+    TryBlock,
+    UnreadableBlock,
+    lesson_files,
+    read_lesson,
+)
 from absalab_ui.learn.numbers import filled_in
 from absalab_ui.shared import kept, mistakes
 from absalab_ui.shared.controls import page
@@ -20,30 +28,30 @@ _FIRST_PLAYGROUND = "toy"  # as on the Playground page, so that an address names
 
 def show_lesson(name: str, lesson: Lesson) -> None:
     prose, blocks = lesson.parts[::2], lesson.parts[1::2]
-    playgrounds = [block for block in blocks if isinstance(block, Try) and block.show == "playground"]
+    playgrounds = [block for block in blocks if isinstance(block, TryBlock) and block.show == "playground"]
     outcome = ""  # of a prediction, held back until the student has seen the model
     for number, block in enumerate(blocks, start=1):
-        if not isinstance(block, Try):
+        if not isinstance(block, TryBlock):
             _show_prose(outcome)
             outcome = ""
         _show_prose(str(prose[number - 1]))
         key = _FIRST_PLAYGROUND if playgrounds and block is playgrounds[0] else f"{name}.{number}"
         match block:
-            case Ask():
+            case AskBlock():
                 with st.container(border=True, width=_TEXT_WIDTH):
                     guess = kept.radio(f"**Predict:** {block.question}", block.options, key)
                 if guess is None:
                     st.caption("Choose one to go on. Only you see your choice.")
                     return
                 outcome = _outcome(block, guess)
-            case Try():
+            case TryBlock():
                 with st.container(border=True, key=f"try-{number}"), mistakes.in_place():
                     show_activity(block, key)
                 _show_prose(outcome)
                 outcome = ""
-            case Claims():
+            case ClaimsBlock():
                 _show_claims(block.names)
-            case Fault():
+            case UnreadableBlock():
                 st.error(literal(block.message))
     _show_prose(outcome)
     _show_prose(str(prose[-1]))
@@ -56,7 +64,7 @@ def _show_prose(markdown: str) -> None:
         st.markdown(filled_in(markdown), width=_TEXT_WIDTH)
 
 
-def _outcome(ask: Ask, guess: str) -> str:
+def _outcome(ask: AskBlock, guess: str) -> str:
     if ask.answer is None:
         return ""
     lead = "✓ **You were right.**" if guess == ask.answer else "✗ **Not quite.**"

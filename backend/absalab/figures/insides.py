@@ -12,7 +12,7 @@ from absalab.inference.pipeline import Pipeline
 from absalab.plots import attention as attention_plots
 from absalab.plots import words
 from absalab.plots.frame import Chart, captioned, source
-from absalab.plots.graph_scene import Scene
+from absalab.plots.graph_scene import GraphScene
 from absalab.plots.graphs import DRAWINGS
 from absalab.plots.views import branches_chart, chart_of, scene_chart, whole_tree_chart
 from absalab.views.base import SelfAttention, View
@@ -74,7 +74,7 @@ def graphs(run: LoadedRun | str, text: str, aspect: str | None = None, *, drawin
         raise unknown("drawing", drawing, drawings)
     pipeline, (example, _, focus) = _ask(run, text, aspect)
     (found,) = graphs_of(pipeline.predictor, example, focus, [AS_TRAINED])
-    return _drawn(scene_chart(Scene.of(example, found), drawings[drawing]), pipeline)
+    return _drawn(scene_chart(GraphScene.of(example, found), drawings[drawing]), pipeline)
 
 
 def tree(run: LoadedRun | str, text: str) -> Figure:

@@ -18,7 +18,7 @@ _LEAST_BOLD = 0.02  # of the aspect's weight
 _LEAST_VOTER = 0.1
 
 
-class Look(NamedTuple):
+class EdgeStyle(NamedTuple):
     colour: str
     dash: str
     symbol: str | None  # of the mark that takes a click
@@ -26,11 +26,11 @@ class Look(NamedTuple):
 
 FAINT, TREE, LATENT, ADDED, CUT = "other latent", "tree", "latent", "added", "cut"
 LOOKS = {
-    FAINT: Look(palette.translucent(palette.ACCENT, 0.22), "solid", None),
-    TREE: Look(palette.RIVAL, "5px,2px", "square"),
-    LATENT: Look(palette.ACCENT, "solid", "circle"),
-    ADDED: Look(palette.MUTED, "solid", "cross"),
-    CUT: Look(palette.MUTED, "dot", "x"),
+    FAINT: EdgeStyle(palette.translucent(palette.ACCENT, 0.22), "solid", None),
+    TREE: EdgeStyle(palette.RIVAL, "5px,2px", "square"),
+    LATENT: EdgeStyle(palette.ACCENT, "solid", "circle"),
+    ADDED: EdgeStyle(palette.MUTED, "solid", "cross"),
+    CUT: EdgeStyle(palette.MUTED, "dot", "x"),
 }
 
 
@@ -48,7 +48,7 @@ class Edge(NamedTuple):
 
 
 @dataclass(frozen=True)
-class Scene:
+class GraphScene:
     """What the arcs, the layout and the matrix all draw. Words are counted from the first one shown."""
 
     forms: Sequence[str]

@@ -14,7 +14,7 @@ import plotly.graph_objects as go
 
 from absalab.analysis.graphs import count_edges
 from absalab.plots import palette
-from absalab.plots.graph_scene import LOOKS, Edge, Scene
+from absalab.plots.graph_scene import LOOKS, Edge, GraphScene
 from absalab.plots.markup import for_chart
 from absalab.plots.words import SHADES
 
@@ -25,7 +25,7 @@ _NO_MARGIN = {"t": 0, "b": 0, "l": 0, "r": 0}
 Path = Callable[[Edge], np.ndarray]  # an odd number of points, [points, 2]; the mark goes on the middle one
 
 
-def arcs(scene: Scene) -> go.Figure:
+def arcs(scene: GraphScene) -> go.Figure:
     """The words from top to bottom, with the tree to their left and the latent graph to their right."""
     words = range(len(scene.forms))
     band = 8 + _LETTER * max(len(_caption(scene, word)) for word in words) / 2
@@ -60,7 +60,7 @@ def arcs(scene: Scene) -> go.Figure:
     )
 
 
-def layout(scene: Scene) -> go.Figure:
+def layout(scene: GraphScene) -> go.Figure:
     """Placed by the tree and by word order alone, so that words stay put as the latent graph changes."""
     network = nx.path_graph(len(scene.forms))
     nx.set_edge_attributes(network, 2.5, "weight")
@@ -89,7 +89,7 @@ def layout(scene: Scene) -> go.Figure:
     )
 
 
-def matrix(scene: Scene) -> go.Figure:
+def matrix(scene: GraphScene) -> go.Figure:
     """Each row's word reads from the columns' words. Shades are the latent weights, if there are any."""
     weights: Any = scene.tree if scene.latent is None else scene.latent
     words = range(len(weights))
@@ -128,19 +128,19 @@ def matrix(scene: Scene) -> go.Figure:
 DRAWINGS = {"Arcs": arcs, "Layout": layout, "Matrix": matrix}
 
 
-def in_words(scene: Scene, drawing: str) -> str:
+def in_words(scene: GraphScene, drawing: str) -> str:
     """How to read the drawing."""
     return f"{_density(scene)} {_legend(scene, drawing)}".strip()
 
 
-def _density(scene: Scene) -> str:
+def _density(scene: GraphScene) -> str:
     pairs = math.comb(len(scene.forms), 2)
     if scene.latent is None or not pairs:
         return ""
     return f"The latent graph joins {count_edges(scene.latent):,} of {pairs:,} pairs of words."
 
 
-def _legend(scene: Scene, drawing: str) -> str:
+def _legend(scene: GraphScene, drawing: str) -> str:
     if drawing == "Matrix":
         return "A row's word reads from the shaded columns. Squares mark the tree."
     if scene.latent is None:
@@ -156,11 +156,11 @@ def _rows(count: int, above: float) -> dict[str, Any]:
     return {"yaxis": {**_HIDDEN, "range": [bottom, top]}, "height": int(bottom - top), "margin": _NO_MARGIN}
 
 
-def _edited_pairs(scene: Scene) -> list[tuple[int, int]]:
+def _edited_pairs(scene: GraphScene) -> list[tuple[int, int]]:
     return [(edit.first, edit.second) for edit in scene.edits]
 
 
-def _edges(scene: Scene, path: Path) -> go.Figure:
+def _edges(scene: GraphScene, path: Path) -> go.Figure:
     figure, edges = go.Figure(), scene.edges()
     by_line = defaultdict(list)
     for edge in sorted(edges, key=lambda edge: list(LOOKS).index(edge.look)):
@@ -192,13 +192,13 @@ def _ring(figure: go.Figure, x: Sequence[float], y: Sequence[float], size: int) 
     figure.add_scatter(x=x, y=y, mode="markers", marker=ring, hoverinfo="skip")
 
 
-def _hover(scene: Scene, edge: Edge) -> str:
+def _hover(scene: GraphScene, edge: Edge) -> str:
     words = " – ".join(for_chart(scene.forms[word]) for word in edge.pair)
     graph = "latent graph" if edge.latent else "tree"
     return f"{words}<br>weight {edge.strength:.3f} in the {graph}"
 
 
-def _caption(scene: Scene, word: int) -> str:
+def _caption(scene: GraphScene, word: int) -> str:
     """The word and, if the aspect reads it, the sign of its vote; two signs if a negation changes it."""
     form = scene.forms[word]
     form = form if len(form) <= _LONGEST_LABEL else form[: _LONGEST_LABEL - 1] + "…"
@@ -206,12 +206,12 @@ def _caption(scene: Scene, word: int) -> str:
     return f"{form} {' → '.join(signs)}".rstrip()
 
 
-def _text(scene: Scene, word: int) -> str:
+def _text(scene: GraphScene, word: int) -> str:
     text = for_chart(_caption(scene, word))
     return f"<b>{text}</b>" if word in scene.aspect else text
 
 
-def _label(scene: Scene, word: int, x: float, y: float) -> dict[str, Any]:
+def _label(scene: GraphScene, word: int, x: float, y: float) -> dict[str, Any]:
     vote = scene.vote_of(word)
     colour = palette.colour(vote[1]) if vote else palette.MUTED
     shade = palette.translucent(colour, 0.3 if vote or word in scene.aspect else 0)

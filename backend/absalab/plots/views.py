@@ -9,7 +9,7 @@ from absalab.analysis.trees import node_table, unfolded
 from absalab.data.example import Example
 from absalab.plots import graph_workings, graphs, layers, trees, words
 from absalab.plots.frame import Chart
-from absalab.plots.graph_scene import Scene
+from absalab.plots.graph_scene import GraphScene
 from absalab.views.base import SelfAttention, View, WordLabels, WordWeights
 from absalab.views.graphs import DependencyGraph, KumaEdges, LatentGraph, WordVotes
 from absalab.views.layers import Branches, Transitions
@@ -28,7 +28,7 @@ def tree_chart(view: LabelledTree, example: Example, nodes: list[int], selected:
     return Chart(figure, node_table(view, example, nodes), "A thicker line is a more open forget gate.")
 
 
-def scene_chart(scene: Scene, drawing: str = "Arcs") -> Chart:
+def scene_chart(scene: GraphScene, drawing: str = "Arcs") -> Chart:
     return Chart(graphs.DRAWINGS[drawing](scene), scene.table(), graphs.in_words(scene, drawing))
 
 
@@ -99,5 +99,5 @@ def _votes(view: WordVotes, example: Example) -> Chart:
     return Chart(*graph_workings.votes(view, example), "The vote that each word sends, if it is read.")
 
 
-def _bare_words(view: View, example: Example) -> Scene:
-    return Scene([example.forms[word] for word in view.words], None, None)
+def _bare_words(view: View, example: Example) -> GraphScene:
+    return GraphScene([example.forms[word] for word in view.words], None, None)

@@ -18,7 +18,7 @@ from absalab.nn.loss_registry import ignored_settings, source_hashes
 from absalab.studies.arms import LossModules
 from absalab.studies.declaration import Setup
 from absalab.studies.measuring import PendingTrial, carry_out, hash_contents, request_of
-from absalab.studies.scopes import Wanted
+from absalab.studies.scopes import WantedTrials
 from absalab.studies.trials import SHIPPED, Trial, read_trials, users_folder
 from absalab.training.jobs import duration, time_steps
 from absalab.training.plan import configure
@@ -28,7 +28,7 @@ _COSTLESS = Training.model_fields.keys() - {"steps", "epochs", "batch", "precisi
 
 
 def outstanding(
-    wanted: Iterable[Wanted], device: str | None = None, modules: LossModules | None = None
+    wanted: Iterable[WantedTrials], device: str | None = None, modules: LossModules | None = None
 ) -> list[PendingTrial]:
     """Leaves out what any study has trained before, on the same sentences and with the same settings."""
     stored = read_trials(users_folder())
@@ -75,7 +75,7 @@ def full_settings(setup: Setup, loss: nn.Module | None = None) -> dict[str, Any]
     return settings
 
 
-def setting_warnings(wanted: Iterable[Wanted]) -> list[str]:
+def setting_warnings(wanted: Iterable[WantedTrials]) -> list[str]:
     """For each setting that the study gives, and that the loss of none of its arms reads."""
     given, read = set[str](), set[str]()
     for setup, _, _ in wanted:

@@ -15,7 +15,7 @@ from absalab.studies.findings import Findings
 from absalab.studies.trials import Trial
 
 
-class Wanted(NamedTuple):
+class WantedTrials(NamedTuple):
     """The trials of one setup that a study rests on."""
 
     setup: Setup
@@ -43,9 +43,9 @@ class Scope:
         arms = self.study.arms_of(self.claim) if self.claim else set(self.study.arms)
         return [cell for cell in self.study.cells(data, self.preset) if cell.is_among(arms)]
 
-    def wanted(self) -> list[Wanted]:
+    def wanted(self) -> list[WantedTrials]:
         return [
-            Wanted(setup, self.seeds or self.study.seeds, self._measures(cell))
+            WantedTrials(setup, self.seeds or self.study.seeds, self._measures(cell))
             for data in self.data
             for cell in self.cells(data)
             for setup in cell.candidates
