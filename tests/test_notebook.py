@@ -1,7 +1,8 @@
-"""The example notebook runs from top to bottom in a real kernel."""
+"""The example notebook runs from top to bottom in a real kernel, and so do the manual's examples."""
 
 import nbformat
 import pytest
+from markdown_it import MarkdownIt
 from nbclient import NotebookClient
 
 from absalab.paths import BUNDLE
@@ -18,5 +19,16 @@ def test_the_notebook_goes_from_a_loss_to_its_histogram_and_its_verdict(home, tm
     assert "GeneralisedCE weight used" in [trace.get("name") for trace in histogram["data"]]
     assert effect["layout"]["meta"]["source"].startswith("gce minus ce: ")
     assert any("<mark" in data.get("text/html", "") for data in shown)
-    (verdict,) = (data["text/plain"] for data in shown if data.get("text/plain", "").startswith("gce beats ce."))
+    (verdict,) = (
+        data["text/plain"] for data in shown if data.get("text/plain", "").startswith("gce beats ce.")
+    )
     assert "No verdict" not in verdict
+
+
+@pytest.mark.slow
+def test_the_manuals_examples_run(home):
+    manual = MarkdownIt().parse((BUNDLE / "docs" / "notebook.md").read_text(encoding="utf-8"))
+    names = {}
+    exec("".join(token.content for token in manual if token.info == "python"), names)
+    assert names["result"].verdicts.seeds.tolist() == [3]
+    assert "plotly" in names["page"]

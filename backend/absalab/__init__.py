@@ -34,6 +34,8 @@ _NEED_TORCH = {"GHMLoss": "absalab.nn.losses", "record": "absalab.training.own_l
 
 
 def __getattr__(name: str) -> Any:
+    if name == "figures":  # it needs Plotly
+        return import_module("absalab.figures")
     if name not in _NEED_TORCH:
         raise AttributeError(f"module 'absalab' has no attribute {name!r}")
     return getattr(import_module(_NEED_TORCH[name]), name)

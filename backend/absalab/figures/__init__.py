@@ -1,7 +1,7 @@
 """The pages' main figures, as Plotly figures; see docs/notebook.md.
 
 A run is given as its name, or as `absalab.load` and `absalab.train` return it. An aspect is a term of
-the text, or `START:END`; by default it is the first one found. Each figure names its source under its axes.
+the text, or `START:END`; by default it is the first one found. Each figure names its source at the top.
 """
 
 from absalab.figures.insides import attention, branches, explanation, graphs, tree, views

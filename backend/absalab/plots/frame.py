@@ -2,6 +2,7 @@
 
 from collections.abc import Iterable, Sequence
 from pathlib import Path
+from textwrap import wrap
 from typing import NamedTuple
 
 import pandas as pd
@@ -9,7 +10,11 @@ import plotly.graph_objects as go
 
 from absalab.inference.annotator import Annotator
 from absalab.plots import palette
+from absalab.plots.markup import for_chart
 from absalab.runs.run import Run
+
+_CAPTION_WIDTH, _CAPTION_LINE = 105, 16  # characters; pixels
+_PLOTLYS_HEIGHT = 450
 
 Drawn = tuple[go.Figure, pd.DataFrame]  # a figure and its data
 
@@ -34,6 +39,22 @@ def with_defaults(figure: go.Figure) -> go.Figure:
     return figure.update_layout(font_size=14)
 
 
+def captioned(figure: go.Figure, caption: str) -> go.Figure:
+    """For a notebook or a file, where no page stands around the figure to name its source."""
+    lines = [for_chart(line) for line in wrap(caption, _CAPTION_WIDTH)]
+    room = _CAPTION_LINE * (len(lines) + 1)
+    title = {"text": "<br>".join(lines), "font": {"size": 12, "color": palette.MUTED}, "x": 0.01}
+    height = (figure.layout.height or _PLOTLYS_HEIGHT) + room
+    with_defaults(figure)
+    return figure.update_layout(
+        template="plotly_white",
+        title={**title, "y": 1 - _CAPTION_LINE / height, "yanchor": "middle"},
+        height=height,
+        margin_t=figure.layout.margin.t + room,
+        meta={"source": caption},
+    )
+
+
 def source(*runs: Run, data: str = "") -> str:
     """Names the runs, data and encoders behind a figure."""
     of_runs = f"Run: {'; '.join(map(_described, runs))}." if runs else ""
@@ -54,9 +75,9 @@ def outline(is_chosen: Iterable[bool]) -> dict[str, object]:
 
 
 def _described(run: Run) -> str:
-    facts = (run.info.recipe, *map(_short, run.info.data), run.info.encoder.rpartition("/")[2])
+    facts = (run.info.recipe, *map(short_name, run.info.data), run.info.encoder.rpartition("/")[2])
     return f"{run.name} ({', '.join(fact for fact in facts if fact and fact != run.name)})"
 
 
-def _short(data: str) -> str:
+def short_name(data: str) -> str:
     return Path(data).name if Path(data).is_absolute() else data
