@@ -7,6 +7,7 @@ from io import BytesIO
 import pandas as pd
 import streamlit as st
 
+from absalab.analysis.loss_names import MODULE
 from absalab.errors import AbsaError
 from absalab.runs.archive import SUFFIX, export_run, import_run
 from absalab.runs.records import recorded_tasks
@@ -68,7 +69,7 @@ def _row(run: Run) -> dict[str, object]:
         "run": run.name,
         "state": _state(run),
         "recipe": run.info.recipe,
-        "loss": None if run.is_imported else run.info.settings.get("loss"),
+        "loss": None if run.is_imported else run.info.settings.get("loss", "").removeprefix(MODULE),
         "test score": run.headline(),
         "trained on": ", ".join(run.info.data),
         "steps taken": None if run.state == "running" or run.is_imported else run.steps_taken(),
