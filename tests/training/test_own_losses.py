@@ -12,6 +12,7 @@ import torch
 from streamlit.testing.v1 import AppTest
 from torch import nn
 from torch.nn.functional import cross_entropy
+from transformers import AutoModelForTokenClassification, AutoTokenizer
 
 import absalab
 from absalab.analysis.gradients import focal_gradient
@@ -19,12 +20,14 @@ from absalab.analysis.recording import Recording
 from absalab.data.corpora import open_corpus
 from absalab.data.jsonl import to_line
 from absalab.errors import AbsaError
-from absalab.nn.loss_registry import losses, make_loss, source_hashes
+from absalab.nn.loss_registry import losses, make_loss
 from absalab.paths import BUNDLE
 from absalab.plots import gradient_runs
-from absalab.runs.info import RunInfo
-from absalab.runs.store import open_run
-from absalab.runs.writer import RunWriter
+from absalab.runs.store import cancel_run, open_run
+from absalab.studies import running
+from absalab.studies.measuring import carry_out
+from absalab.training import session
+from absalab.training.plan import Request, make_plan
 from absalab_ui.shared.controls import page
 
 pytestmark = pytest.mark.filterwarnings("ignore:The run collapsed")
@@ -106,7 +109,7 @@ def users_runs():
     [
         ("tagger-linear", nn.CrossEntropyLoss(), "ce"),
         ("tagger-linear", absalab.GHMLoss(), "ghm"),
-        ("ae-psum", nn.CrossEntropyLoss(reduction="none"), "ce"),
+        pytest.param("ae-psum", nn.CrossEntropyLoss(reduction="none"), "ce", marks=pytest.mark.slow),
     ],
 )
 def test_a_module_trains_as_the_built_in_loss_of_its_formula(train, recipe, module, name):
@@ -234,12 +237,29 @@ def test_a_registered_loss_trains_by_name_and_its_run_outlives_it(
     np.testing.assert_allclose(visits.gradient, visits.g * (1 + 2 * (1 - visits.g)), atol=2e-3)
 
 
-def test_editing_a_registered_loss_changes_its_hash(install):
+@pytest.mark.slow
+def test_a_study_trains_a_registered_loss_again_only_after_an_edit(install, encoder, home, monkeypatch):
+    def study():
+        arms = {"poly": {"recipe": "lstm", "loss": "poly"}}
+        absalab.study(arms=arms, data="sample", seeds=1, encoder=encoder, steps=1)
+        return len(trained)
+
+    trained = []
+    monkeypatch.setattr(running, "carry_out", lambda trial: trained.append(trial) or carry_out(trial))
     file = install() / "polyloss.py"
-    before = source_hashes("poly")
-    assert (source_hashes("poly"), source_hashes("ghm")) == (before, {})
+    assert (study(), study()) == (1, 1)
     file.write_text(file.read_text().replace("2.0", "3.0"))
-    assert source_hashes("poly") != before
+    assert study() == 2
+
+
+def test_a_run_under_a_registered_loss_resumes_as_if_it_had_not_stopped(install, train, encoder, data):
+    install()
+    settings = {"encoder": encoder, "precision": "float32", "steps": 7, "batch": 8, "loss": "poly"}
+    plan = make_plan(Request("tagger-linear", [str(data)], "stopped", settings=settings))
+    stopped = session.train(plan, lambda step, total: step.step == 5 and cancel_run("stopped"))
+    assert stopped.state == "cancelled"
+    session.resume(stopped)
+    assert absalab.load("stopped").gradients().equals(train(**settings).gradients())
 
 
 def smoothed(gamma, class_counts):
@@ -266,10 +286,13 @@ def test_a_broken_package_hides_no_loss(install, entry, reason):
         assert list(losses()) == ["ce", "weighted", "focal", "ghm", "poly"]
 
 
-def test_an_imported_run_is_no_parent_and_the_pages_pass_it_over(train, monkeypatch):
-    with RunWriter("theirs", RunInfo(recipe="imported-tagger")) as writer:
-        writer.write_weights({})
-        writer.update(selected_step=0)
+@pytest.mark.slow
+def test_an_imported_run_is_no_parent_and_the_pages_pass_it_over(train, encoder, tmp_path, monkeypatch):
+    tags = dict(enumerate(["O", "B-POS", "I-POS"]))
+    AutoModelForTokenClassification.from_pretrained(encoder, id2label=tags).save_pretrained(tmp_path / "hf")
+    AutoTokenizer.from_pretrained(encoder).save_pretrained(tmp_path / "hf")
+    with pytest.raises(AbsaError, match="it was imported"):
+        absalab.import_run(f"hf:{tmp_path / 'hf'}", name="theirs").gradients()
     with pytest.raises(AbsaError, match="was imported"):
         train(parent="theirs")
     app = opened("train", monkeypatch, runs="theirs")

@@ -10,7 +10,7 @@ BIN_COUNTS = tuple(bins for bins in range(2, 101) if FINE_BINS % bins == 0)  # w
 LOSSES = ("ce", "focal", "ghm")
 
 
-def focal_gradient(g: np.ndarray, gamma: float) -> np.ndarray:
+def focal_gradient(g: np.ndarray | float, gamma: float) -> np.ndarray:
     """The size of focal loss's gradient on the gold logit. The second term is from its factor."""
     return g**gamma * (g - gamma * xlogy(1 - g, 1 - g))
 

@@ -6,7 +6,7 @@ from copy import deepcopy
 from functools import cache
 from hashlib import blake2b
 from importlib import import_module
-from importlib.metadata import entry_points
+from importlib.metadata import EntryPoint, entry_points
 from inspect import Parameter, getfile, signature
 from pathlib import Path
 from typing import Any
@@ -34,6 +34,7 @@ def losses() -> dict[str, Builder]:
             if entry.name in found:
                 raise ValueError(f"the name {entry.name!r} is taken")
             _check_builder(builder)
+            _hash_when_loaded(entry)
             found[entry.name] = builder
         except Exception as error:  # another package's fault must not hide our losses
             warnings.warn(f"The loss {entry.value} is left out: {first_line(error)}", stacklevel=1)
@@ -51,12 +52,20 @@ def source_hashes(name: str) -> dict[str, str]:
     if name in BUILT_IN or name not in losses():
         return {}
     entry = entry_points(group=_GROUP)[name]
+    loaded, on_disk = _hash_when_loaded(entry), _hash_package(entry)
+    # After an edit, a notebook may run either version, so its trials count for neither.
+    return {f"the loss {name}": loaded if loaded == on_disk else f"{loaded} or {on_disk}"}
+
+
+def _hash_package(entry: EntryPoint) -> str:
     package = import_module(entry.module.partition(".")[0])
     folders = getattr(package, "__path__", ())
     files = [file for folder in folders for file in sorted(Path(folder).rglob("*.py"))]
     sources = [file.read_bytes() for file in files or [Path(getfile(package))]]
-    digest = blake2b(b"\0".join([entry.value.encode(), *sources]), digest_size=8)
-    return {f"the loss {name}": digest.hexdigest()}
+    return blake2b(b"\0".join([entry.value.encode(), *sources]), digest_size=8).hexdigest()
+
+
+_hash_when_loaded = cache(_hash_package)
 
 
 def name_of(module: object) -> str:

@@ -37,8 +37,8 @@ def save_checkpoint(path: Path, loop: Loop, history: History) -> None:
     groups = loop.state() | {"best": best}
     tensors = {
         f"{group}{_SEPARATOR}{name}": tensor.detach().cpu().contiguous()
-        for group, own in groups.items()
-        for name, tensor in own.items()
+        for group, members in groups.items()
+        for name, tensor in members.items()
     }
     notes = json.dumps([history.steps, history.epochs, history.best.merit, history.best.step])
     with replacing(path) as draft:

@@ -71,8 +71,9 @@ def _answer(model: Model[Any], examples: Sequence[Example]) -> list[Answers]:
             best = None if scores.best is None else scores.best.numpy(force=True)
             start = 0
             for index in batch:
-                own = slice(start, start := start + counts[index][column])
-                found[index][task.name] = Answer(rows[own], None if best is None else best[own])
+                targets = slice(start, start + counts[index][column])
+                found[index][task.name] = Answer(rows[targets], None if best is None else best[targets])
+                start = targets.stop
     return found
 
 
@@ -102,9 +103,9 @@ def score(model: Model[Any], examples: Sequence[Example], answers: Sequence[Answ
     metrics: dict[str, float] = {}
     for task in scored_tasks(model, examples):
         labelled = [index for index, example in enumerate(examples) if task.teaches(example)]
-        own = task.score([examples[i] for i in labelled], [answers[i][task.name] for i in labelled])
+        scores = task.score([examples[i] for i in labelled], [answers[i][task.name] for i in labelled])
         prefix = f"{task.name}_" if metrics else ""
-        metrics |= {prefix + name: value for name, value in own.items()}
+        metrics |= {prefix + name: value for name, value in scores.items()}
     return metrics
 
 
