@@ -15,6 +15,8 @@ import numpy as np
 import torch
 
 from absalab.nn.devices import gains_from_bf16
+from absalab.nn.encoder import loading
+from absalab.nn.encoder.plain import PlainEncoder
 from absalab.runs.info import RunInfo
 from absalab.runs.writer import RunWriter
 from absalab.training.loop import Loop
@@ -39,6 +41,12 @@ def ours(data: str, **choices: Any) -> Work:
     plan = plan_for(data, **choices)
     loop = Loop(plan.model, plan.splits.train, plan.settings, seed=0)
     return lambda number: [loop.update(number, batch) for batch in batches(plan, number)]
+
+
+def on_the_plain_path(data: str, **choices: Any) -> Work:
+    """The same encoder, run as one that cannot be packed would be."""
+    loading.PATHS = (PlainEncoder,)
+    return ours(data, **choices)
 
 
 def stock(data: str, rounds: int, device: str = "cpu", **choices: Any) -> Work:
@@ -130,9 +138,11 @@ if __name__ == "__main__":
     rivals = {
         "stock transformers, float32": partial(stock, data, WARM_UP + ROUNDS),
         "absalab, float32": partial(ours, data, precision="float32"),
+        "absalab, plain path, float32": partial(on_the_plain_path, data, precision="float32"),
     }
     if gains_from_bf16(torch.device("cpu")):
         rivals["absalab, bf16"] = partial(ours, data, precision="bf16")
+        rivals["absalab, plain path, bf16"] = partial(on_the_plain_path, data, precision="bf16")
     print(f"{data}, {STEPS_A_ROUND} steps a round, {torch.get_num_threads()} thread(s)")
     report(race(rivals, ROUNDS, WARM_UP), baseline="stock transformers, float32")
     print(f"The recorder adds {recorder_share(data):.1%} to an epoch.")

@@ -50,6 +50,7 @@ def examples():
 _DEPARTURES = {
     "albert": {"embedding_size": 32},
     "electra": {"embedding_size": 32},
+    "deberta": {"relative_attention": True, "pos_att_type": ["p2c", "c2p"]},
     "deberta-v2": {"relative_attention": True, "pos_att_type": ["p2c", "c2p"], "pooler_hidden_size": 48},
     "modernbert": {
         "local_attention": 8,

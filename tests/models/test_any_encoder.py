@@ -8,6 +8,7 @@ import pytest
 import torch
 
 import tiny
+from absalab.errors import AbsaError
 from absalab.models.core.answers import answer
 from absalab.models.core.registry import recipes
 from absalab.tasks.base import Target
@@ -53,6 +54,23 @@ def test_a_recipe_trains_answers_and_shows_its_views(name, family, encoder_of):
     with torch.no_grad():
         views = model.views(examples[0].with_targets(examples[0].aspects, ()), Target(1, 2))
     assert {type(view) for view in views} == set(recipes()[name].views)
+
+
+def test_an_encoder_that_fails_in_bf16_computes_in_float32(encoder_of):
+    model, settings = build("asc-hsum", encoder_of("deberta"), steps=1, precision="bf16")
+    loop = Loop(model, tiny.examples(), settings, seed=0)
+    assert next(loop.steps()).gradient_norm > 0
+    assert not loop.bf16
+    exact = probabilities(model.eval(), tiny.examples())
+    with torch.autocast("cpu", torch.bfloat16):
+        np.testing.assert_allclose(probabilities(model, tiny.examples()), exact, atol=0.02)
+
+
+def test_an_encoder_whose_layers_cannot_be_copied_says_so(tmp_path):
+    xlm = tiny.save_encoder(tmp_path, "xlm")
+    with pytest.raises(AbsaError, match="This recipe copies layers"):
+        build("asc-psum", xlm)
+    assert probabilities(build("asc-bert", xlm)[0].eval(), tiny.examples()[:1]).sum() == pytest.approx(1)
 
 
 def test_threads_that_share_a_model_keep_their_masks_and_attention_apart(encoder_of):

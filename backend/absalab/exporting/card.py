@@ -5,12 +5,17 @@ from pathlib import Path, PureWindowsPath
 
 from absalab.exporting.formats import ONNX_FILE
 from absalab.exporting.stock_model import label_names
+from absalab.nn.encoder.tokenising import PIECES_A_WORD
 from absalab.runs.run import Run
 from absalab.tasks.base import Task
 from absalab.tasks.windows import LONGEST
 
 _TEXT = "The battery life is great, but the screen is dim."
 _MARKED_TEXT = _TEXT.replace("screen", "[screen]")
+_HEAD_NOTE = (
+    "- To train it further, give it a new head. Where the stock head has a hidden layer, that is set to "
+    "pass the logits through, and training would upset it.\n"
+)
 _PURPOSES = {
     "word": (
         "Finds the aspect terms of a sentence, and the polarity of each. A word's tag is that of its first "
@@ -39,7 +44,9 @@ def model_card(run: Run, task: Task, format_name: str, folder_name: str, differe
         "## Limits",
         f"- It was trained on passages of at most {LONGEST} words, and may do worse in other domains.\n"
         f"- On a few test sentences, its logits differ from the run's by at most {difference:.0e}.\n"
-        "- Use the tokenizer in this folder, which splits words as in training.\n"
+        "- Use the tokenizer in this folder, which splits words as in training. Training read only the "
+        f"first {PIECES_A_WORD} pieces of a word.\n"
+        f"{_HEAD_NOTE if format_name == 'transformers' else ''}"
         "- The licences of the encoder and of the training data apply.",
     ]
     return "\n\n".join(sections) + "\n"

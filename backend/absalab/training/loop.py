@@ -61,7 +61,7 @@ class Loop:
 
         model.train()  # a pretrained encoder arrives in evaluation mode, whatever its owner's is
         keep_freed_memory()
-        self.bf16 = uses_bf16(settings, model.device)
+        self.bf16 = uses_bf16(settings, model)
         if self.bf16:
             halve_frozen_layers(model)
         loss_parameters = [parameter for loss in self.losses.values() for parameter in _trainable(loss)]

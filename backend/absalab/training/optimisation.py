@@ -37,8 +37,10 @@ def rate_factor(settings: Training, steps: int, done: int) -> float:
     return (steps - done) / max(steps - warmup, 1) if settings.schedule == "linear" else 1.0
 
 
-def uses_bf16(settings: Training, device: torch.device) -> bool:
-    return gains_from_bf16(device) if settings.precision == "auto" else settings.precision == "bf16"
+def uses_bf16(settings: Training, model: Model[Any]) -> bool:
+    if not all(module.allows_bf16 for module in model.modules() if isinstance(module, Encoder)):
+        return False
+    return gains_from_bf16(model.device) if settings.precision == "auto" else settings.precision == "bf16"
 
 
 def halve_frozen_layers(model: nn.Module) -> None:

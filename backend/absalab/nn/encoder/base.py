@@ -34,6 +34,7 @@ class Encoder(nn.Module, ABC, Generic[Prepared]):
 
     width: int  # of a state
     depth: int  # the number of layers
+    allows_bf16 = True
 
     def __init__(self, name: str, transformer: Any, word_pieces: WordPieces) -> None:
         super().__init__()

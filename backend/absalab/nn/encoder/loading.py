@@ -12,7 +12,7 @@ from absalab.nn.encoder.plain import PlainEncoder
 from absalab.nn.encoder.tokenising import WordPieces
 from absalab.nn.pretrained import load_model
 
-_PATHS: tuple[type[Encoder[Any]], ...] = (PackedEncoder, PlainEncoder)  # the fastest first
+PATHS: tuple[type[Encoder[Any]], ...] = (PackedEncoder, PlainEncoder)  # the fastest first
 
 
 def load_encoder(name: str, rank: int = 0) -> Encoder[Any]:
@@ -21,7 +21,7 @@ def load_encoder(name: str, rank: int = 0) -> Encoder[Any]:
     word_pieces = WordPieces(name)
     if word_pieces.count > len(transformer.get_input_embeddings().weight):
         raise AbsaError(f"The tokenizer of {name!r} has more pieces than the model has vectors for.")
-    path = next(path for path in _PATHS if path.suits(transformer))
+    path = next(path for path in PATHS if path.suits(transformer))
     encoder = path(name, transformer, word_pieces)
     if rank:
         add_adapters(transformer, rank)

@@ -6,12 +6,18 @@ from typing import Any
 import torch
 from torch import Tensor, nn
 
+from absalab.errors import AbsaError
+
 
 def add_adapters(module: nn.Module, rank: int) -> None:
     """Freeze the module and give each of its dense layers a LoRA adapter."""
     from peft import LoraConfig, inject_adapter_in_model
 
     dense = [name for name, child in module.named_modules() if isinstance(child, nn.Linear)]
+    if not dense:
+        raise AbsaError(
+            "This encoder has no dense layer for LoRA to adapt. Train all its weights, with rank=0."
+        )
     inject_adapter_in_model(LoraConfig(r=rank, lora_alpha=rank, target_modules=dense), module)
     for child in module.modules():
         if hasattr(child, "lora_A"):

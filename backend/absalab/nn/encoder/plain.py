@@ -1,6 +1,7 @@
 """The plain path: any encoder's own forward pass, on passages that are padded to the longest."""
 
 from collections.abc import Sequence
+from contextlib import AbstractContextManager, nullcontext
 from contextvars import ContextVar
 from copy import deepcopy
 from dataclasses import dataclass
@@ -55,10 +56,11 @@ class PlainEncoder(Encoder[PaddedPieces]):
         self, pieces: PaddedPieces, embeddings: Tensor | None = None, top_at: Tensor | None = None
     ) -> Encoding:
         embeddings = self.embed(pieces) if embeddings is None else embeddings
-        states, calls = self._run_transformer(pieces, embeddings)
+        with self._precision():
+            states, calls = self._run_transformer(pieces, embeddings)
         if top_at is not None:
             states[-1] = states[-1].index_select(0, top_at)
-        runners: list[LayerRunner] = [partial(_run_added, call, pieces.passages) for call in calls]
+        runners: list[LayerRunner] = [partial(self._run_added, call, pieces.passages) for call in calls]
         return Encoding(states, runners)
 
     @property
@@ -92,18 +94,33 @@ class PlainEncoder(Encoder[PaddedPieces]):
         lower = [state for state in output.hidden_states[1:-1] if state.shape == top.shape]
         return [passages.flatten(state) for state in [*lower, top]], calls
 
+    def _run_added(
+        self, call: _LayerCall, passages: Ragged, layer: nn.Module, hidden: Tensor, at: Tensor | None = None
+    ) -> Tensor:
+        with self._precision():
+            output = _repeat_call(call, passages, layer, hidden)
+        if at is not None:
+            output = output.index_select(0, at)
+        # Some families normalise before each layer and not after, so that states grow into the thousands.
+        return nn.functional.layer_norm(output, output.shape[-1:])
+
+    def _precision(self) -> AbstractContextManager[Any]:
+        if self.allows_bf16:
+            return nullcontext()
+        return torch.autocast(self.transformer.device.type, enabled=False)
+
     @torch.no_grad()
     def _try_out(self) -> None:
-        """One sentence shows whether this is a text encoder, how wide it is, and which layers it runs."""
+        """One sentence shows whether this is a text encoder, which layers it runs, and if bf16 works."""
         example = Example.from_text(_TRIAL_TEXT)
         pieces = self.prepare([Passage(example, range(len(example.words)))])
-        embeddings = self.embed(pieces)
-        other_words = torch.cat([embeddings[:1], embeddings[1:2].expand_as(embeddings[1:])])
         try:
+            embeddings = self.embed(pieces)
+            other_words = torch.cat([embeddings[:1], embeddings[1:2].expand_as(embeddings[1:])])
             states, calls = self._run_transformer(pieces, embeddings)
             other_states, _ = self._run_transformer(pieces, other_words)
         except Exception as error:  # a model that wants other inputs raises whatever it likes
-            raise AbsaError(f"The model {self.name!r} is not a text encoder: {first_line(error)}") from error
+            raise AbsaError(f"Cannot run {self.name!r} as a text encoder: {first_line(error)}") from error
         if torch.equal(states[-1][0], other_states[-1][0]):
             raise AbsaError(
                 f"The model {self.name!r} is a decoder: a word sees only the words before it. "
@@ -113,6 +130,11 @@ class PlainEncoder(Encoder[PaddedPieces]):
         self.depth = len(states)
         can_copy = _layers_run_alone(calls, states, pieces.passages)
         self._layers = tuple(call.layer for call in calls) if can_copy else ()
+        try:
+            with torch.autocast("cpu", torch.bfloat16):
+                self._run_transformer(pieces, embeddings)
+        except RuntimeError:  # as in the first DeBERTa, whose mask overflows
+            self.allows_bf16 = False
 
 
 def _layer_stack(transformer: nn.Module) -> nn.ModuleList:
@@ -134,16 +156,6 @@ def _repeat_call(call: _LayerCall, passages: Ragged, layer: nn.Module, hidden: T
     else:
         output = layer(**call.kwargs | {"hidden_states": padded})
     return passages.flatten(output if isinstance(output, Tensor) else output[0])
-
-
-def _run_added(
-    call: _LayerCall, passages: Ragged, layer: nn.Module, hidden: Tensor, at: Tensor | None = None
-) -> Tensor:
-    output = _repeat_call(call, passages, layer, hidden)
-    if at is not None:
-        output = output.index_select(0, at)
-    # Some families normalise before each layer and not after, so that states grow into the thousands.
-    return nn.functional.layer_norm(output, output.shape[-1:])
 
 
 def _layers_run_alone(calls: list[_LayerCall], states: list[Tensor], passages: Ragged) -> bool:
