@@ -9,7 +9,7 @@ import pandas as pd
 from absalab.analysis.bootstrap import Estimate, difference_interval, ratio_interval
 from absalab.analysis.questions import Question
 from absalab.data.example import POLARITIES, Aspect, Category, Example
-from absalab.tasks.base import class_scores
+from absalab.tasks.base import class_scores, found_scores
 from absalab.tasks.sentence import SIDES
 
 CORRECT, POLARITY, BOUNDARY, MISSED, SPURIOUS = OUTCOMES = (
@@ -61,11 +61,7 @@ def metrics(question: Question, table: pd.DataFrame) -> dict[str, float]:
         return class_scores(gold, predicted)
     right = int((table.outcome == CORRECT).sum())
     found, wanted = int((table.outcome != MISSED).sum()), int((table.outcome != SPURIOUS).sum())
-    return {
-        "precision": right / max(found, 1),
-        "recall": right / max(wanted, 1),
-        "f1": 2 * right / max(found + wanted, 1),
-    }
+    return found_scores(right, found, wanted)
 
 
 def with_texts(table: pd.DataFrame, examples: Sequence[Example]) -> pd.DataFrame:

@@ -1,6 +1,6 @@
 """Paper 1: one collapsed tag a word finds aspects and their polarity at once."""
 
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Mapping, Sequence
 from math import gcd
 
 from pydantic import Field
@@ -8,25 +8,30 @@ from torch import Tensor, nn
 
 from absalab.data.example import Example
 from absalab.models.core.answers import answer
-from absalab.models.core.model import Calibration, Model, Scores
+from absalab.models.core.model import Calibration, LossPart, Model, Scores
 from absalab.models.core.portable import PortableForm
 from absalab.models.core.recipe import Recipe
 from absalab.models.core.settings import PAPER_ENCODER, EncoderSettings
 from absalab.nn.dropout import Dropout
 from absalab.nn.encoder import Passage, Pieces, load_encoder
+from absalab.nn.links import LinkScorer, link_loss
+from absalab.nn.losses import Loss
 from absalab.nn.ragged import Ragged
 from absalab.tasks.base import Target
 from absalab.tasks.calibration import fit_temperature
+from absalab.tasks.opinions import REACH, Linking, OpinionTagging
 from absalab.tasks.tagging import Scheme, Tagging
 from absalab.tasks.windows import windows
 from absalab.views.base import SelfAttention, View, WordLabels
 
 _HEADS = 12
+_LINKS = 0.25  # the weight of their loss: it is a mean over opinion words, and the tags' over all words
 
 
 class TaggerSettings(EncoderSettings):
     scheme: Scheme = Field("bioes", description="The tags for a term's words.")
     calibrate: bool = Field(False, description="Scale the logits, so that the probabilities hold on dev.")
+    opinions: bool = Field(False, description="Also find opinion words, and link each to its term.")
 
 
 class NoHead(nn.Module):
@@ -86,20 +91,39 @@ class Tagger(Model[Pieces]):
         self.encoder = load_encoder(settings.encoder, settings.rank)
         self.dropout = Dropout(settings.dropout)
         self.head = head(self.encoder.width, settings.dropout)
-        self.classifier = nn.Linear(self.encoder.width, len(self.tasks[0].labels))
+        self.classifier = nn.Linear(self.encoder.width, len(self._task.labels))
+        self._finds_opinions = settings.opinions
+        if settings.opinions:
+            self.tasks = (self._task, OpinionTagging(), Linking())
+            self.opinion_classifier = nn.Linear(self.encoder.width, len(self.tasks[1].labels))
+            self.linker = LinkScorer(self.encoder.width, REACH)
 
     def prepare(self, examples: Sequence[Example]) -> Pieces:
         return self.encoder.prepare([Passage(e, window) for e in examples for window in windows(e)])
 
     def in_fixed_shapes(self, inputs: Pieces) -> Pieces | None:
-        return self.encoder.in_fixed_shapes(inputs) if isinstance(self.head, NoHead) else None
+        reads_words_apart = isinstance(self.head, NoHead) and not self._finds_opinions
+        return self.encoder.in_fixed_shapes(inputs) if reads_words_apart else None
 
     def embed(self, inputs: Pieces) -> Tensor:
         return self.encoder.embed(inputs)
 
     def forward(self, inputs: Pieces, embeddings: Tensor | None = None) -> dict[str, Scores]:
         words = self.encoder(inputs, embeddings).states[-1].index_select(0, inputs.firsts)  # [words, width]
-        return {Tagging.name: Scores(self.classifier(self.head(self.dropout(words), inputs.words)))}
+        words = self.head(self.dropout(words), inputs.words)
+        scores = {Tagging.name: Scores(self.classifier(words))}
+        if self._finds_opinions:
+            scores[OpinionTagging.name] = Scores(self.opinion_classifier(words))
+            scores[Linking.name] = Scores(self.linker(words, inputs.words))
+        return scores
+
+    def objective(self, losses: Mapping[str, Loss]) -> list[LossPart]:
+        parts = super().objective(losses)
+        if self._finds_opinions:
+            parts.append(
+                LossPart(Linking.name, lambda links, gold: link_loss(links.logits, gold.soft), _LINKS)
+            )
+        return parts
 
     def portable_form(self) -> PortableForm | None:
         return PortableForm(self.encoder, self.classifier) if isinstance(self.head, NoHead) else None

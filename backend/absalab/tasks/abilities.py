@@ -9,6 +9,7 @@ from typing import Self
 class Abilities:
     finds_terms: bool = False
     judges_terms: bool = False  # gives each term a polarity of its own
+    finds_opinions: bool = False  # the words that state them, each linked to its term
     judges_categories: bool = False
     judges_texts: bool = False  # gives a whole text a polarity
     may_call_texts_neutral: bool = False

@@ -90,6 +90,14 @@ class Task(ABC):
         return [(label + int(random.integers(1, len(self.labels)))) % len(self.labels) for label in unit]
 
 
+def found_scores(right: int, found: int, wanted: int) -> dict[str, float]:
+    return {
+        "precision": right / max(found, 1),
+        "recall": right / max(wanted, 1),
+        "f1": 2 * right / max(found + wanted, 1),
+    }
+
+
 def class_tallies(gold: np.ndarray, predicted: np.ndarray, classes: int = 0) -> dict[str, np.ndarray]:
     right = gold == predicted
     either = np.bincount(np.concatenate([gold, predicted]), minlength=classes)

@@ -8,7 +8,7 @@ import numpy as np
 
 from absalab.data.example import CONFLICT, POLARITIES, Aspect, Example
 from absalab.tasks.abilities import Abilities
-from absalab.tasks.base import UNLABELLED, Answer, Target, Task
+from absalab.tasks.base import UNLABELLED, Answer, Target, Task, found_scores
 from absalab.tasks.windows import windows
 
 Scheme = Literal["bioes", "bio"]
@@ -44,12 +44,21 @@ class Tagging(Task):
     def targets(self, example: Example) -> list[Target]:
         return [Target(index, index + 1) for index in range(len(example.words))]
 
+    def spans(self, example: Example) -> Sequence[Aspect]:
+        """What the tags mark."""
+        return example.aspects
+
+    def marks_every_span(self, example: Example) -> bool:
+        return example.exhaustive
+
     def gold(self, example: Example) -> list[int]:
-        polarities = {aspect.polarity for aspect in example.aspects}
-        if not example.exhaustive or CONFLICT in polarities or (self.with_polarity and None in polarities):
+        spans = self.spans(example)
+        polarities = {aspect.polarity for aspect in spans}
+        is_unclear = CONFLICT in polarities or (self.with_polarity and None in polarities)
+        if is_unclear or not self.marks_every_span(example):
             return [UNLABELLED] * len(example.words)
         tags = [OUTSIDE] * len(example.words)
-        for aspect in example.aspects:
+        for aspect in spans:
             words = example.words_in(aspect.span)
             # Of two terms that share a word only one can be tagged; the other still counts in recall.
             if words and not any(tags[words.start : words.stop]):
@@ -84,20 +93,17 @@ class Tagging(Task):
             path.append(origin[path[-1]])
         return np.array(path[::-1])
 
-    def annotate(self, example: Example, answer: Answer) -> Example:
+    def found(self, example: Example, answer: Answer) -> list[Aspect]:
         tags = self.decode(answer.probabilities) if answer.best is None else answer.best
-        aspects = [self._aspect(example, words, answer.probabilities) for words in self.terms(tags.tolist())]
-        return replace(example, aspects=tuple(aspects), exhaustive=True)
+        return [self._aspect(example, words, answer.probabilities) for words in self.terms(tags.tolist())]
+
+    def annotate(self, example: Example, answer: Answer) -> Example:
+        return replace(example, aspects=tuple(self.found(example, answer)), exhaustive=True)
 
     def score(self, examples: Sequence[Example], answers: Sequence[Answer]) -> dict[str, float]:
         """Micro-averaged, on exact character offsets."""
         counts = [self._counts(example, answer) for example, answer in zip(examples, answers, strict=True)]
-        right, found, wanted = np.reshape(counts, (-1, 3)).sum(0).tolist()
-        return {
-            "precision": right / max(found, 1),
-            "recall": right / max(wanted, 1),
-            "f1": 2 * right / max(found + wanted, 1),
-        }
+        return found_scores(*np.reshape(counts, (-1, 3)).sum(0).tolist())
 
     def tally(self, example: Example, answer: Answer) -> dict[str, np.ndarray]:
         right, found, wanted = self._counts(example, answer)
@@ -133,11 +139,11 @@ class Tagging(Task):
 
     def _counts(self, example: Example, answer: Answer) -> tuple[int, int, int]:
         """The terms that are right, found and wanted."""
-        gold, predicted = self._scored(example), self._scored(self.annotate(example, answer))
+        gold, predicted = self._scored(example), self._scored(self.annotate(example.unlabelled(), answer))
         return len(gold & predicted), len(predicted), len(gold)
 
     def _scored(self, example: Example) -> set[tuple[int, int, str | None]]:
-        return {(a.start, a.end, a.polarity if self.with_polarity else None) for a in example.aspects}
+        return {(*span.span, span.polarity if self.with_polarity else None) for span in self.spans(example)}
 
 
 def _continues(before: str, tag: str) -> bool:

@@ -12,8 +12,10 @@ from absalab.data.example import Example
 from absalab.errors import AbsaError
 from absalab.models.core.model import Model
 from absalab.tasks.base import Answer, Task
+from absalab.tasks.opinions import Linking, OpinionTagging, has_opinion_words
 from absalab.tasks.polarity import TermPolarity
 from absalab.tasks.tagging import Tagging
+from absalab.tasks.triplets import triplet_scores
 from absalab.tasks.windows import windows
 
 Answers = dict[str, Answer]  # one example's, by task
@@ -36,7 +38,7 @@ def _parts(model: Model[Any], example: Example) -> list[Example]:
             )
             for first in range(0, len(example.aspects), _TERMS_A_PART)
         ]
-    if tasks == {Tagging.name} and len(example.words) > _WORDS_A_BATCH:
+    if tasks <= {Tagging.name, OpinionTagging.name, Linking.name} and len(example.words) > _WORDS_A_BATCH:
         starts = [0]
         for window in windows(example):
             if window.stop - starts[-1] > _WORDS_A_BATCH:
@@ -71,21 +73,22 @@ def _answer(model: Model[Any], examples: Sequence[Example]) -> list[Answers]:
             best = None if scores.best is None else scores.best.numpy(force=True)
             start = 0
             for index in batch:
-                targets = slice(start, start + counts[index][column])
-                found[index][task.name] = Answer(rows[targets], None if best is None else best[targets])
-                start = targets.stop
+                stop = start + counts[index][column]
+                found[index][task.name] = Answer(rows[start:stop], None if best is None else best[start:stop])
+                start = stop
     return found
 
 
 def annotate(model: Model[Any], examples: Sequence[Example]) -> list[Example]:
     """The examples with the model's annotations in place of any that they had."""
-    annotated = []
-    for example, answers in zip(examples, answer(model, examples), strict=True):
-        for task in model.tasks if example.words else ():
-            example = task.annotate(example, answers[task.name])
-        likeliest = [answers[task.name].probabilities.max(1) for task in model.tasks if task.headline]
-        annotated.append(replace(example, certainty=float(np.concatenate(likeliest).min(initial=1))))
-    return annotated
+    return [_annotated(model, *pair) for pair in zip(examples, answer(model, examples), strict=True)]
+
+
+def _annotated(model: Model[Any], example: Example, answers: Answers) -> Example:
+    for task in model.tasks if example.words else ():
+        example = task.annotate(example, answers[task.name])
+    likeliest = [answers[task.name].probabilities.max(1) for task in model.tasks if task.headline]
+    return replace(example, certainty=float(np.concatenate(likeliest).min(initial=1)))
 
 
 def scored_tasks(model: Model[Any], examples: Sequence[Example]) -> list[Task]:
@@ -106,7 +109,18 @@ def score(model: Model[Any], examples: Sequence[Example], answers: Sequence[Answ
         scores = task.score([examples[i] for i in labelled], [answers[i][task.name] for i in labelled])
         prefix = f"{task.name}_" if metrics else ""
         metrics |= {prefix + name: value for name, value in scores.items()}
+    if any(task.name == Linking.name for task in model.tasks):
+        metrics |= _triplet_metrics(model, examples, answers)
     return metrics
+
+
+def _triplet_metrics(
+    model: Model[Any], examples: Sequence[Example], answers: Sequence[Answers]
+) -> dict[str, float]:
+    labelled = [pair for pair in zip(examples, answers, strict=True) if has_opinion_words(pair[0])]
+    predicted = [_annotated(model, example.unlabelled(), given) for example, given in labelled]
+    scores = triplet_scores([example for example, _ in labelled], predicted) if labelled else {}
+    return {f"triplets_{name}": value for name, value in scores.items()}
 
 
 def _batches(model: Model[Any], examples: Sequence[Example], indices: list[int]) -> Iterator[list[int]]:
