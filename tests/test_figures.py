@@ -21,6 +21,7 @@ def rows():
 
 
 def caption(figure):
+    assert figure.to_html(include_plotlyjs=False)
     return figure.layout.meta["source"]
 
 
@@ -29,7 +30,8 @@ def test_the_histogram_counts_the_last_steps_targets(home, encoder, rows):
     last = run.gradients().query("step == 20")
     bars = [trace for trace in figures.gradient_histogram(run).data if trace.type == "bar"]
     assert sum(sum(bar.y) for bar in bars) == len(last)
-    assert run.name in caption(figures.gradient_shares(run.name, "bin"))
+    for figure in (figures.gradient_histogram(run), figures.gradient_shares(run.name, "bin")):
+        assert run.name in caption(figure)
 
 
 def test_curves_and_probes_have_a_line_for_each_run():

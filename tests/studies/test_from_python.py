@@ -66,7 +66,7 @@ def test_a_declared_study_with_too_few_seeds_has_scores_and_no_verdict(shared, t
 
 
 def test_one_arm_has_scores_and_no_claim(shared):
-    result = absalab.study(arms={"ce": {}}, seeds=1, **shared)
+    result = absalab.study(arms={"mine": {"loss": Scaled(1)}}, seeds=1, jobs=2, **shared)
     assert result.verdicts.empty
     assert "accuracy" in repr(result)
 

@@ -44,7 +44,7 @@ def test_a_trial_holds_its_runs_scores_and_is_reused_until_its_data_changes(home
 
     pending = running.outstanding([WantedTrials(setup(), 1), WantedTrials(setup(loss="ce"), 1)])
     assert running.estimate_seconds(pending) > 0
-    assert not running.train(pending, print)
+    assert not running.train(pending, print).failures
     (trial,) = read_trials(users_folder())
     same = absalab.train("td-lstm", reviews, **setup().settings).evaluate(reviews, "test")
     assert {name: score(trial.tallies(str(reviews), name)) for name in same} == pytest.approx(same)

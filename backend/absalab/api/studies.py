@@ -70,8 +70,7 @@ def study(
             pending = running.outstanding(wanted, device, modules)
             notes += running.setting_warnings(wanted)
         _tell(running.forecast(pending))
-        unstored = running.train_under_modules(pending, _tell)
-        failures = running.train([trial for trial in pending if trial.loss is None], _tell, jobs, scheduler)
+        unstored, failures = running.train(pending, _tell, jobs, scheduler)
     running.require_no_failure(failures, pending)
     return StudyResult(scopes, [*read_trials(users_folder()), *unstored])
 

@@ -43,7 +43,7 @@ def study(
     note(running.forecast(pending))
     if estimate:
         return
-    failures = running.train(pending, note, jobs, scheduler)
+    failures = running.train(pending, note, jobs, scheduler).failures
     trials = read_trials(users_folder())
     for scope in scopes:
         _print_findings(scope, trials)

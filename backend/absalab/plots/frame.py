@@ -45,7 +45,9 @@ def captioned(figure: go.Figure, caption: str) -> go.Figure:
     room = _CAPTION_LINE * (len(lines) + 1)
     title = {"text": "<br>".join(lines), "font": {"size": 12, "color": palette.MUTED}, "x": 0.01}
     height = (figure.layout.height or _PLOTLYS_HEIGHT) + room
-    with_defaults(figure)
+    # Built anew, since for speed some figures come with Plotly's validation off.
+    traces = [trace.to_plotly_json() for trace in figure.data]
+    figure = with_defaults(go.Figure(traces, figure.layout.to_plotly_json()))
     return figure.update_layout(
         template="plotly_white",
         title={**title, "y": 1 - _CAPTION_LINE / height, "yanchor": "middle"},

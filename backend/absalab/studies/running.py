@@ -4,7 +4,8 @@ from collections.abc import Callable, Iterable, Sequence
 from concurrent.futures import as_completed
 from dataclasses import replace
 from functools import cache, partial
-from typing import Any
+from itertools import count
+from typing import Any, NamedTuple
 
 from torch import nn
 
@@ -110,34 +111,33 @@ def estimate_seconds(pending: Sequence[PendingTrial]) -> float:
     return sum(seconds[_cost_key(trial.setup)] for trial in pending)
 
 
+class TrainingOutcome(NamedTuple):
+    unstored: list[Trial]  # those under a loss module: nothing would show that its code has changed since
+    failures: list[AbsaError]
+
+
 def train(
     pending: Sequence[PendingTrial], tell: Callable[[str], None], jobs: int = 1, scheduler: str | None = None
-) -> list[AbsaError]:
-    """Stores each trial as it ends. A trial that fails does not stop the others, and its error is returned.
+) -> TrainingOutcome:
+    """Stores each trial as it ends. A trial that fails does not stop the others.
 
-    A single job runs in this process, where a debugger reaches it.
+    Trials under a loss module come first, and a fault in one stops them all. They run in this process,
+    which may be the only one that knows the module's class. So does a single job.
     """
-    if not pending or (jobs == 1 and not scheduler):
-        return _store(((trial, partial(carry_out, trial)) for trial in pending), len(pending), tell)
+    numbers = count(1)
+
+    def tell_numbered(outcome: str) -> None:
+        tell(f"{next(numbers)} of {len(pending)} {outcome}")
+
+    unstored = [_carry_out_under_module(asked, tell_numbered) for asked in pending if asked.loss is not None]
+    storable = [asked for asked in pending if asked.loss is None]
+    if not storable or (jobs == 1 and not scheduler):
+        results = ((asked, partial(carry_out, asked)) for asked in storable)
+        return TrainingOutcome(unstored, _store(results, tell_numbered))
     with open_workers(jobs, scheduler) as workers:
-        futures = {workers.submit(carry_out, trial): trial for trial in pending}
+        futures = {workers.submit(carry_out, asked): asked for asked in storable}
         ended = ((futures[future], future.result) for future in as_completed(futures))
-        return _store(ended, len(pending), tell)
-
-
-def train_under_modules(pending: Sequence[PendingTrial], tell: Callable[[str], None]) -> list[Trial]:
-    """The trials whose loss is a module. They are never stored, as nothing shows a change to its code.
-
-    They run in this process, which may be the only one that knows the module's class. A fault stops them all.
-    """
-    under_modules = [asked for asked in pending if asked.loss is not None]
-    trials = []
-    for number, asked in enumerate(under_modules, start=1):
-        trial = carry_out(asked)
-        trials.append(trial)
-        arm = loss_title(trial.settings["loss"])
-        tell(f"{number} of {len(under_modules)} {trial.state}: {arm} on {trial.data[0]}, seed {trial.seed}")
-    return trials
+        return TrainingOutcome(unstored, _store(ended, tell_numbered))
 
 
 def require_no_failure(failures: Sequence[AbsaError], pending: Sequence[PendingTrial]) -> None:
@@ -146,19 +146,25 @@ def require_no_failure(failures: Sequence[AbsaError], pending: Sequence[PendingT
         raise AbsaError(f"{counted} The first said: {failures[0]}")
 
 
+def _carry_out_under_module(asked: PendingTrial, tell: Callable[[str], None]) -> Trial:
+    trial = carry_out(asked)
+    tell(f"{trial.state}: {loss_title(trial.settings['loss'])} on {trial.data[0]}, seed {trial.seed}")
+    return trial
+
+
 def _store(
-    results: Iterable[tuple[PendingTrial, Callable[[], Trial]]], total: int, tell: Callable[[str], None]
+    results: Iterable[tuple[PendingTrial, Callable[[], Trial]]], tell: Callable[[str], None]
 ) -> list[AbsaError]:
     failures = []
-    for number, (asked, result) in enumerate(results, start=1):
+    for asked, result in results:
         try:
             trial = result()
         except AbsaError as error:
             failures.append(error)
-            tell(f"{number} of {total} failed: {error}")
+            tell(f"failed: {error}")
         else:
             trial.save()
-            tell(f"{number} of {total} {trial.state}: {trial.command}")
+            tell(f"{trial.state}: {trial.command}")
             _require_measures(trial, asked)
     return failures
 
