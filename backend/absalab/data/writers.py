@@ -25,8 +25,9 @@ _PARTS: dict[str, Callable[[Example], int]] = {
         for aspect in example.aspects
         for opinion in aspect.opinions
     ),
-    "probabilities": lambda example: sum(
-        bool(target.probabilities) for target in (*example.aspects, *example.categories)
+    "probabilities": lambda example: (
+        sum(bool(aspect.probabilities) for aspect in example.aspects)
+        + sum(bool(category.probabilities) for category in example.categories)
     ),
     "sentiments of whole texts": lambda example: bool(example.sentiment),
     "soft labels": lambda example: bool(example.soft_sentiment),
