@@ -1,6 +1,7 @@
-"""The aspects that a file's reviews praise and criticise most, and the reviews behind each."""
+"""The aspects that a file's reviews praise and criticise most, what they say of each, and those reviews."""
 
 from collections.abc import Sequence
+from dataclasses import replace
 from functools import partial
 
 import pandas as pd
@@ -8,35 +9,54 @@ import streamlit as st
 
 from absalab.analysis import opinions
 from absalab.data import corrections
-from absalab.data.example import Example
-from absalab.plots.markup import aspect_mark, marked
+from absalab.data.example import POLARITIES, Example
+from absalab.plots import palette
+from absalab.plots.markup import with_aspects
 from absalab.plots.mentions import ranking_figure
 from absalab_ui.shared import charts, controls, in_view, kept, state
 from absalab_ui.shared.confirmations import confirm, quoted
 from absalab_ui.shared.double_clicks import once
+from absalab_ui.shared.markup import literal
 
 _TOP = 10
+_TOP_WORDS = 6
+_MOST_OFFERED = 500  # of the different words said of one group
+
+Choice = tuple[str, str | None]  # the group whose reviews are listed, and the words that they must say
 
 
 def show_opinions(data: str, examples: Sequence[Example], source: str) -> None:
     mentions = opinions.mentions(examples, corrections.term_groups(data))
-    if mentions.empty:
+    statements = opinions.statements(examples, mentions)
+    if mentions.empty and statements.empty:
         st.info("This file has no aspect with a polarity, by its labels or by this run's answers.")
         return
     counts = opinions.tally(mentions)
-    rankings, reviews = in_view.beside("group-reviews", (2, 1))
-    praised, criticised = rankings.columns(2)
-    with praised:
-        _show_ranking("Most praised", "positive", counts, source)
-    with criticised:
-        _show_ranking("Most criticised", "negative", counts, source)
+    words = opinions.commonest_words(statements)
+    without_term = statements[statements.group == opinions.NO_TERM]
+    groups = counts.sum(axis=1).sort_values(ascending=False, kind="stable").index.tolist()
+    if not without_term.empty and opinions.NO_TERM not in groups:
+        groups.append(opinions.NO_TERM)
+    summary, reviews = in_view.beside("group-reviews", (2, 1))
     with reviews:
-        groups = counts.sum(axis=1).sort_values(ascending=False, kind="stable").index
         with st.container(horizontal=True, vertical_alignment="bottom", wrap=False):
             group = kept.selectbox("Aspect", groups, "group", on=data)
-            with st.popover("Regroup"):
-                _show_regrouping(data, mentions, group)
-        _show_reviews(examples, mentions[mentions.group == group], (data, group))
+            of_group = mentions[mentions.group == group]
+            if not of_group.empty:
+                with st.popover("Regroup"):
+                    _show_regrouping(data, mentions, group)
+        said = _choose_words(words[words.group == group], (data, group))
+        _show_reviews(examples, of_group, statements[statements.group == group], said, (data, group))
+    with summary:
+        praised, criticised = st.columns(2)
+        with praised:
+            _show_ranking("Most praised", "positive", counts, source)
+        with criticised:
+            _show_ranking("Most criticised", "negative", counts, source)
+        if not words.empty:
+            _show_words(data, words, groups, (group, said), source)
+        if not without_term.empty:
+            _show_without_term(without_term, words, (group, said))
 
 
 def _show_ranking(title: str, polarity: str, counts: pd.DataFrame, source: str) -> None:
@@ -50,18 +70,99 @@ def _show_ranking(title: str, polarity: str, counts: pd.DataFrame, source: str) 
         counts.sort_values(polarity, ascending=False).reset_index(),
         f"most-{polarity}",
         source,
-        lambda mark: state.remember("group", mark[0]),
+        lambda mark: state.choose(group=mark[0], said=None),
         result="group-reviews",
     )
 
 
-def _show_reviews(examples: Sequence[Example], mentions: pd.DataFrame, listing: object) -> None:
-    reviews = mentions.example.unique().tolist()
-    st.caption(f"Reviews that mention it: {len(reviews):,}.")
-    for index in controls.one_page_of(reviews, "reviews", 5, on=listing):
+def _show_words(data: str, words: pd.DataFrame, groups: list[str], chosen: Choice, source: str) -> None:
+    described = set(words.group.unique()) - {opinions.NO_TERM}
+    st.markdown("**What is said of each**")
+    listed = [group for group in groups if group in described]
+    for group in controls.one_page_of(listed, "described", _TOP, on=data):
+        _show_words_of(group, words, chosen)
+    with st.container(horizontal=True, vertical_alignment="center", wrap=False):
+        st.caption(literal(f"In brackets, how many reviews say so. Click to read them. {source}"))
+        charts.download(words, "what-is-said", credit=source)
+
+
+def _show_without_term(statements: pd.DataFrame, words: pd.DataFrame, chosen: Choice) -> None:
+    counts = statements.polarity.value_counts()
+    sides = [f"{counts[polarity]:,} {polarity}" for polarity in POLARITIES if polarity in counts]
+    st.markdown(" · ".join([f"**Opinions with no term: {len(statements):,}**", *sides]))
+    _show_words_of(opinions.NO_TERM, words, chosen)
+
+
+def _show_words_of(group: str, words: pd.DataFrame, chosen: Choice) -> None:
+    """As in "room: small (14), spotless (9)". The name and each of the words open their reviews."""
+    labels = _labels(words[words.group == group].head(_TOP_WORDS))
+    chosen_group, said = chosen
+    key = f"said of {group}"
+    kept.mirror(key, said if group == chosen_group and said in labels else None)
+    with st.container(horizontal=True, gap="xsmall", wrap=False):
+        with st.container(width=130):
+            name = f"**{literal(group)}**"
+            st.button(name, key=f"reviews of {group}", type="tertiary", on_click=_open, args=(group, None))
+        if labels:
+            st.pills(
+                literal(f"Said of {group}"),
+                list(labels),
+                format_func=lambda option: literal(labels[option]),
+                key=key,
+                label_visibility="collapsed",
+                wrap=True,
+                width="stretch",
+                on_change=lambda: _open(group, st.session_state[key]),
+            )
+
+
+def _open(group: str, said: str | None) -> None:
+    state.choose(group=group, said=said)
+    in_view.reveal("group-reviews")
+
+
+def _signed(table: pd.DataFrame) -> list[str]:
+    """Each row's words with their sign, since "small" may be praise as well as blame."""
+    signs = {polarity: palette.sign(polarity) for polarity in table.polarity.unique()}
+    pairs = zip(table.polarity.tolist(), table.words.tolist(), strict=True)
+    return [f"{signs[polarity]} {words}".strip() for polarity, words in pairs]
+
+
+def _labels(words: pd.DataFrame) -> dict[str, str]:
+    return {said: f"{said} ({count:,})" for said, count in zip(_signed(words), words.reviews, strict=True)}
+
+
+def _choose_words(words: pd.DataFrame, listing: object) -> str | None:
+    if words.empty:
+        state.forget("said")
+        return None
+    offered = _signed(words.head(_MOST_OFFERED))
+    return kept.optional_selectbox("What is said", offered, "said", on=listing, placeholder="Anything")
+
+
+def _show_reviews(
+    examples: Sequence[Example],
+    mentions: pd.DataFrame,
+    statements: pd.DataFrame,
+    said: str | None,
+    listing: object,
+) -> None:
+    """Of one group's mentions and statements: all, or those in the words `said`."""
+    if said:
+        reviews = statements.example[[words == said for words in _signed(statements)]].unique().tolist()
+        st.caption(f"Reviews that say so: {len(reviews):,}.")
+    elif mentions.empty:
+        reviews = statements.example.unique().tolist()
+        st.caption(f"Reviews with such an opinion: {len(reviews):,}.")
+    else:
+        reviews = mentions.example.unique().tolist()
+        st.caption(f"Reviews that mention it: {len(reviews):,}.")
+    for index in controls.one_page_of(reviews, "reviews", 5, on=(listing, said)):
+        example = examples[index]
         starts = set(mentions.start[mentions.example == index])
-        marks = [aspect_mark(aspect) for aspect in examples[index].aspects if aspect.start in starts]
-        st.html(marked(examples[index].text, marks))
+        aspects = tuple(aspect for aspect in example.aspects if aspect.start in starts)
+        without_term = () if aspects else example.opinions_without_term
+        st.html(with_aspects(replace(example, aspects=aspects, opinions_without_term=without_term)))
 
 
 def _show_regrouping(data: str, mentions: pd.DataFrame, group: str) -> None:

@@ -1,9 +1,13 @@
 """One text, with what a run makes of it."""
 
+from collections.abc import Iterable
+
 import pandas as pd
 import streamlit as st
 
-from absalab.data.example import Example
+from absalab.analysis.opinions import NO_TERM
+from absalab.data.example import Example, Opinion
+from absalab.data.words import Span
 from absalab.plots import palette
 from absalab.plots.markup import with_aspects
 from absalab.runs.run import Run
@@ -14,8 +18,12 @@ from absalab_ui.renderers import show_view
 from absalab_ui.shared import caches, charts, controls, kept, state
 from absalab_ui.shared.markup import literal
 
+_SAID = "what is said"
+
 
 def legend(run: Run) -> str:
+    if run.abilities.judges_terms and run.abilities.finds_opinions:
+        return "Aspects are shaded, and arrows lead from the words that judge them: + positive, ○ neutral, − negative."
     if run.abilities.judges_terms:
         return "Each aspect is marked + positive, ○ neutral or − negative."
     if run.abilities.finds_terms:
@@ -44,7 +52,7 @@ def show_analysis(example: Example, run: Run, extractor: Run | None) -> None:
             )
             for label in table.select_dtypes("float")
         }
-        st.dataframe(table, hide_index=True, column_config=bars)
+        st.dataframe(table, hide_index=True, column_config=bars, placeholder="")
         charts.download(table, "aspects", credit=charts.source(run))
     st.caption(literal(f"{charts.source(run)} {run.headline()}"))
     if run.name == DEFAULT_RUN:
@@ -62,17 +70,39 @@ def show_analysis(example: Example, run: Run, extractor: Run | None) -> None:
 
 
 def _answers(predicted: Example) -> pd.DataFrame:
+    """A row for each aspect, for each opinion with no term, and for the whole text if it is judged."""
     rows = [
-        (predicted.term(aspect), f"{aspect.start}–{aspect.end}", aspect.polarity, aspect.probabilities)
+        (predicted.term(aspect), aspect.span, aspect.opinions, aspect.polarity, aspect.probabilities)
         for aspect in predicted.aspects
     ]
+    rows += [
+        (NO_TERM, opinion.words, (opinion,), opinion.polarity, None)
+        for opinion in predicted.opinions_without_term
+        if opinion.words
+    ]
     if predicted.sentiment:
-        rows.append(
-            ("the whole text", f"0–{len(predicted.text)}", predicted.sentiment, predicted.soft_sentiment)
-        )
-    return pd.DataFrame(
-        {"aspect": term, "characters": place, "polarity": polarity, **(shares or {})}
-        for term, place, polarity, shares in rows
+        whole = Span(0, len(predicted.text))
+        rows.append(("the whole text", whole, (), predicted.sentiment, predicted.soft_sentiment))
+    table = pd.DataFrame(
+        {
+            "aspect": term,
+            "characters": f"{span.start}–{span.end}",
+            _SAID: _in_words(predicted, opinions),
+            "polarity": polarity,
+            **(shares or {}),
+        }
+        for term, span, opinions, polarity, shares in rows
+    )
+    has_words = any(opinion.words for opinion in predicted.opinions)
+    return table if has_words else table.drop(columns=_SAID, errors="ignore")
+
+
+def _in_words(example: Example, opinions: Iterable[Opinion]) -> str:
+    """As in "Tasty (+), cold (−)"."""
+    return ", ".join(
+        f"{example.term(opinion.words)} ({palette.sign(opinion.polarity) or '?'})"
+        for opinion in opinions
+        if opinion.words
     )
 
 

@@ -4,6 +4,7 @@ Each button is bound to the text and the revision that it was drawn for. So a pr
 after another tab's save, changes nothing that the user has not seen.
 """
 
+from collections import Counter, defaultdict
 from collections.abc import Callable, Iterable
 from dataclasses import dataclass, replace
 from functools import partial
@@ -12,14 +13,15 @@ import streamlit as st
 
 from absalab.data import corrections
 from absalab.data.corpora import CORRECTED, Corpus
-from absalab.data.example import CONFLICT, POLARITIES, Example
+from absalab.data.example import CONFLICT, POLARITIES, Example, joint_polarity
+from absalab.data.words import Span
 from absalab.plots import palette
 from absalab.plots.markup import Mark, aspect_mark, marked, with_aspects
 from absalab.tasks.windows import LONGEST, windows
 from absalab_ui.shared import controls, kept, state
 from absalab_ui.shared.confirmations import confirm, quoted, show_confirmation
 from absalab_ui.shared.double_clicks import once
-from absalab_ui.shared.drafts import Draft, recall_draft, remember_draft
+from absalab_ui.shared.drafts import Draft, Role, recall_draft, remember_draft
 from absalab_ui.shared.markup import literal
 
 _OPEN = "correcting"  # the choice that says which text's dialog is open
@@ -52,7 +54,10 @@ def show_editor(
     latest = corrections.corrections(corpus.plain_name).get(example.key)
     labelled = latest.apply(example) if latest else example
     if suggestion and not (labelled.aspects or labelled.exhaustive):
-        labelled = replace(labelled, aspects=suggestion.aspects, exhaustive=True)
+        without_term = labelled.opinions_without_term or suggestion.opinions_without_term
+        labelled = replace(
+            labelled, aspects=suggestion.aspects, opinions_without_term=without_term, exhaustive=True
+        )
     _Editor(corpus, labelled, latest.revision if latest else None, skip).show()
 
 
@@ -68,7 +73,7 @@ class _Editor:
         """Read afresh each time, since several edits can arrive before the editor is drawn again."""
         begun = recall_draft(self.corpus.plain_name)
         if begun and begun.fits(self.example):
-            return begun
+            return begun.completed(self.example)
         return Draft.of(self.corpus.plain_name, self.example, self.revision)
 
     def show(self) -> None:
@@ -82,7 +87,7 @@ class _Editor:
             if span := draft.marked_span(edited):
                 marks = [mark for mark in marks if mark.end <= span.start or span.end <= mark.start]
                 marks.append(Mark(*span, palette.MUTED, "?"))
-            st.html(marked(edited.text, marks, large=True))
+            st.html(marked(edited.text, marks, large=True, opinions=edited.opinions))
             self._show_words(draft)
         with labels:
             self._show_labels(draft, edited)
@@ -123,9 +128,9 @@ class _Editor:
             return
         window = controls.one_page_of(_pages(self.example), "words", 1, on=self.example.key)[0]
         key = self._key(f"words {window.start}")
-        _mirror(key, [word for word in draft.marked if word in window])
+        kept.mirror(key, [word for word in draft.marked if word in window])
         st.pills(
-            "To add an aspect, click its first and last word",
+            "To add an aspect or an opinion, click its first and last word",
             window,
             selection_mode="multi",
             format_func=partial(_pill, self.example.forms, window.start),
@@ -137,6 +142,7 @@ class _Editor:
     def _show_labels(self, draft: Draft, edited: Example) -> None:
         if span := draft.marked_span(edited):
             add, unmark = partial(self._edit, Draft.adding, span), partial(self._edit, Draft.marking, [])
+            self._show_roles(draft, edited)
             self._show_row("new aspect", edited.term(span), None, add, unmark)
         for aspect in edited.aspects:
             judge = partial(self._edit, Draft.judging, aspect.span)
@@ -152,6 +158,37 @@ class _Editor:
             self._show_row("whole text", "The whole text", edited.sentiment, judge)
         if edited.exhaustive and not (edited.aspects or span):
             st.caption("No aspect is marked. Saving says that this text has none.")
+        self._show_opinions(edited)
+
+    def _show_roles(self, draft: Draft, edited: Example) -> None:
+        roles = _roles(edited)
+        by_name = {name: role for role, name in roles.items()}
+        key = self._key("role")
+        kept.mirror(key, roles.get(draft.role))
+        st.pills(
+            "The marked words are",
+            list(by_name),
+            required=True,
+            format_func=literal,
+            key=key,
+            wrap=True,
+            on_change=lambda: self._edit(Draft.marking_as, by_name[st.session_state[key]]),
+        )
+
+    def _show_opinions(self, edited: Example) -> None:
+        """Below all else, so that they are not in the way of someone who labels only terms."""
+        polarities: defaultdict[tuple[Span | None, Span], list[str | None]] = defaultdict(list)
+        for opinion in edited.opinions:
+            if opinion.words:
+                polarities[opinion.aspect, opinion.words].append(opinion.polarity)
+        if polarities:
+            st.caption("Opinion words")
+        for term, words in sorted(polarities, key=lambda link: (link[1], link[0] or ())):
+            row = f"opinion {words.start} {words.end}" + (f" on {term.start} {term.end}" if term else "")
+            title = edited.term(words) + (f" → {edited.term(term)}" if term else " (no term)")
+            judge = partial(self._edit, Draft.judging_opinion, term, words)
+            remove = partial(self._edit, Draft.removing_opinion, term, words)
+            self._show_row(row, title, joint_polarity(polarities[term, words]), judge, remove)
 
     def _show_row(
         self,
@@ -162,7 +199,7 @@ class _Editor:
         remove: Callable[[], None] | None = None,
     ) -> None:
         key = self._key(f"polarity {row}")
-        _mirror(key, polarity)
+        kept.mirror(key, polarity)
         with st.container(horizontal=True, vertical_alignment="center", gap="xsmall", key=row):
             st.markdown(f"**{literal(title)}**", width=90)
             st.segmented_control(
@@ -240,10 +277,16 @@ def _whole_text_labels(example: Example) -> str:
     return " · ".join(labels)
 
 
-def _mirror(key: str, value: object) -> None:
-    """Makes a widget show the draft. Setting it at every run would undo a click that is on its way."""
-    if key not in st.session_state or st.session_state[key] != value:
-        st.session_state[key] = value
+def _roles(example: Example) -> dict[Role, str]:
+    """What marked words can be, by name. A term that occurs again gets its number."""
+    roles: dict[Role, str] = {"aspect": "an aspect"}
+    seen: Counter[str] = Counter()
+    for aspect in example.aspects:
+        term = quoted(example.term(aspect))
+        seen[term] += 1
+        roles[aspect.span] = f"said of {term}" + (f" ({seen[term]})" if seen[term] > 1 else "")
+    roles["no term"] = "an opinion with no term"
+    return roles
 
 
 def _pill(forms: tuple[str, ...], first: int, index: int) -> str:

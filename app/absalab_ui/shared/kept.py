@@ -155,6 +155,12 @@ def pagination(pages: int, key: str, on: object = None) -> int:
     return chosen
 
 
+def mirror(key: str, value: object) -> None:
+    """Makes a plain widget show `value`. Setting it at every run would undo a click that is on its way."""
+    if key not in st.session_state or st.session_state[key] != value:
+        st.session_state[key] = value
+
+
 def _showing(key: str, value: object) -> dict[str, Any]:
     """The arguments that make a widget show `value`, and remember what the user changes it to."""
     # Setting it at every run would undo what the user is typing or dragging just then.

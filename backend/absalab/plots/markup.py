@@ -4,18 +4,20 @@ import html
 from collections.abc import Iterable, Sequence
 from typing import NamedTuple
 
-from absalab.data.example import Aspect, Example
-from absalab.plots import palette
+from absalab.data.example import Aspect, Example, Opinion
+from absalab.data.words import Span
+from absalab.plots import links, palette
 
-STYLE = """<style>
+_TEXT_STYLE = """
 .sentence { white-space: pre-wrap; overflow-wrap: anywhere; line-height: 1.7; }
 .sentence.large { font-size: 1.3rem; line-height: 2; }
 .sentence mark { color: inherit; border-radius: 0.2em; padding: 0.1em 0.15em; border-bottom: 2px solid; }
-.sentence mark[data-note]::after {
+.sentence [data-note]::after {
   content: attr(data-note); font-size: 0.75em; font-weight: 600; margin-left: 0.35em;
 }
 .aside { font-size: 0.85rem; opacity: 0.75; }
-</style>"""
+"""
+STYLE = f"<style>{_TEXT_STYLE}{links.STYLE}</style>"
 
 
 class Mark(NamedTuple):
@@ -31,19 +33,20 @@ def for_chart(text: str) -> str:
     return html.escape(text, quote=False).replace("$", "&#36;").replace("%{", "%&#123;")
 
 
-def marked(text: str, marks: Iterable[Mark], large: bool = False, aside: str = "") -> str:
-    """HTML. Of marks that overlap, the first is drawn."""
-    parts, done = [], 0
+def marked(
+    text: str, marks: Iterable[Mark], large: bool = False, aside: str = "", opinions: Iterable[Opinion] = ()
+) -> str:
+    """HTML. Of marks that overlap, the first is drawn. An arrow leads from each opinion to its term's mark."""
+    tags, done = {}, 0
     for start, end, colour, note, opacity in sorted(marks):
         if start >= done:
             line = palette.translucent(colour, min(4 * opacity, 1))
             style = f"background:{palette.translucent(colour, opacity)};border-color:{line}"
             noted = f' data-note="{html.escape(note)}"' if note else ""
-            parts += [html.escape(text[done:start]), f'<mark style="{style}"{noted}>']
-            parts += [html.escape(text[start:end]), "</mark>"]
+            tags[Span(start, end)] = f'<mark style="{style}"{noted}>'
             done = end
     below = f'<div class="aside">{html.escape(aside)}</div>' if aside else ""
-    return f'<div class="sentence{" large" * large}">{"".join(parts)}{html.escape(text[done:])}</div>{below}'
+    return f'<div class="sentence{" large" * large}">{links.linked_text(text, tags, opinions)}</div>{below}'
 
 
 def aspect_mark(aspect: Aspect) -> Mark:
@@ -54,12 +57,17 @@ def aspect_mark(aspect: Aspect) -> Mark:
 
 
 def with_aspects(example: Example, large: bool = False, aside: str = "") -> str:
-    return marked(example.text, map(aspect_mark, example.aspects), large, aside)
+    return marked(example.text, map(aspect_mark, example.aspects), large, aside, example.opinions)
 
 
 def with_answers(predicted: Example, credit: str = "") -> str:
     """The marked text, and under it the answers that belong to no term."""
     answers = [f"{category.name}: {category.polarity}" for category in predicted.categories]
+    answers += [
+        f"“{predicted.term(opinion.words)}”, with no term: {opinion.polarity}"
+        for opinion in predicted.opinions_without_term
+        if opinion.words
+    ]
     if predicted.sentiment:
         share = (predicted.soft_sentiment or {}).get(predicted.sentiment)
         answers.append(predicted.sentiment + ("" if share is None else f" {share:.0%}"))
