@@ -6,7 +6,8 @@ from collections import Counter
 from dataclasses import replace
 
 from absalab.data.corpora import open_corpus
-from absalab.data.example import Aspect, Category, Example, Node
+from absalab.data.example import Aspect, Category, Example, Node, Opinion
+from absalab.data.words import Span
 
 _REVIEWS = [
     ("The [soup] was lovely.", "positive", "food"),
@@ -25,6 +26,21 @@ def marked(markup, polarity="positive", **annotations):
     spans = [(m.start() - 2 * n, m.end() - 2 * n - 2) for n, m in enumerate(re.finditer(r"\[.*?\]", markup))]
     aspects = tuple(Aspect(start, end, polarity) for start, end in spans)
     return Example.from_text(re.sub(r"[][]", "", markup), aspects=aspects, exhaustive=True, **annotations)
+
+
+def opined(text, *triplets):
+    """An example from (term, opinion words, polarity), each at its first place in the text, or None."""
+
+    def span(words):
+        return words and Span(text.index(words), text.index(words) + len(words))
+
+    opinions = [Opinion(span(term), span(words), None, polarity) for term, words, polarity in triplets]
+    terms = sorted({opinion.aspect for opinion in opinions} - {None})
+    aspects = [Aspect.of(term, [said for said in opinions if said.aspect == term]) for term in terms]
+    without_term = tuple(opinion for opinion in opinions if opinion.aspect is None)
+    return Example.from_text(
+        text, aspects=tuple(aspects), exhaustive=True, opinions_without_term=without_term
+    )
 
 
 def with_structure(example, label=None):

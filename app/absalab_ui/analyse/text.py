@@ -23,7 +23,7 @@ _SAID = "what is said"
 
 def legend(run: Run) -> str:
     if run.abilities.judges_terms and run.abilities.finds_opinions:
-        return "Aspects are shaded, and arrows lead from the words that judge them: + positive, ○ neutral, − negative."
+        return "Arrows lead from opinion words to their aspect: + positive, ○ neutral or − negative."
     if run.abilities.judges_terms:
         return "Each aspect is marked + positive, ○ neutral or − negative."
     if run.abilities.finds_terms:
@@ -38,7 +38,7 @@ def show_analysis(example: Example, run: Run, extractor: Run | None) -> None:
     predicted = caches.pipeline(run, extractor).annotate([example])[0]
     with st.container(border=True, key="analysis"):
         st.html(with_aspects(predicted, large=True))
-    table = _answers(predicted)
+    table = answers_table(predicted)
     if table.empty:
         st.info("No aspect found in this text.")
     else:
@@ -69,7 +69,7 @@ def show_analysis(example: Example, run: Run, extractor: Run | None) -> None:
                 _show_tags(example, run)
 
 
-def _answers(predicted: Example) -> pd.DataFrame:
+def answers_table(predicted: Example) -> pd.DataFrame:
     """A row for each aspect, for each opinion with no term, and for the whole text if it is judged."""
     rows = [
         (predicted.term(aspect), aspect.span, aspect.opinions, aspect.polarity, aspect.probabilities)
@@ -98,7 +98,7 @@ def _answers(predicted: Example) -> pd.DataFrame:
 
 
 def _in_words(example: Example, opinions: Iterable[Opinion]) -> str:
-    """As in "Tasty (+), cold (−)"."""
+    """Each with its sign, as in "tasty (+), hot (+)"."""
     return ", ".join(
         f"{example.term(opinion.words)} ({palette.sign(opinion.polarity) or '?'})"
         for opinion in opinions

@@ -106,10 +106,14 @@ def _arrows(phrases: list[_Phrase], stretches: list[_Stretch]) -> tuple[list[_Ar
         if not all(term in place_of for term in phrase.terms):
             undrawn.add(phrase)
             continue
-        covered = range(bisect_right(starts, phrase.words.start) - 1, bisect_right(starts, phrase.words.end - 1))
+        covered = range(
+            bisect_right(starts, phrase.words.start) - 1, bisect_right(starts, phrase.words.end - 1)
+        )
         tail = next((place for place in covered if not stretches[place].tag), covered[0])
         if heads := frozenset(place_of[term] for term in phrase.terms) - {tail}:
-            arrow = _Arrow(tail, heads, min(tail, *heads), max(tail, *heads), palette.colour(phrase.polarity), 0)
+            arrow = _Arrow(
+                tail, heads, min(tail, *heads), max(tail, *heads), palette.colour(phrase.polarity), 0
+            )
             wanted.append((arrow, phrase))
     # In this order an arrow comes before those that enclose it, and so lies nearer to the text.
     wanted.sort(key=lambda pair: (pair[0].last, -pair[0].first))
@@ -130,7 +134,9 @@ class _Outline(NamedTuple):
     note: str  # follows the words
 
 
-def _outlines(text: str, phrases: list[_Phrase], cuts: list[int], undrawn: set[_Phrase]) -> dict[int, _Outline]:
+def _outlines(
+    text: str, phrases: list[_Phrase], cuts: list[int], undrawn: set[_Phrase]
+) -> dict[int, _Outline]:
     """By the cut at which each begins. Where phrases overlap, the shortest gives the outline."""
     covering = defaultdict(list)
     for phrase in phrases:
@@ -140,7 +146,9 @@ def _outlines(text: str, phrases: list[_Phrase], cuts: list[int], undrawn: set[_
     for piece, overlapping in covering.items():
         words = min((phrase.words for phrase in overlapping), key=lambda words: words.end - words.start)
         polarity = joint_polarity(phrase.polarity for phrase in overlapping if phrase.words == words)
-        titles = [f"{phrase.polarity or 'said'}: {_terms(text, phrase) or 'no term'}" for phrase in overlapping]
+        titles = [
+            f"{phrase.polarity or 'said'}: {_terms(text, phrase) or 'no term'}" for phrase in overlapping
+        ]
         notes = [
             palette.sign(phrase.polarity) + (f" → {_terms(text, phrase)}" if phrase in undrawn else "")
             for phrase in overlapping

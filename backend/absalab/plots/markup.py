@@ -36,7 +36,7 @@ def for_chart(text: str) -> str:
 def marked(
     text: str, marks: Iterable[Mark], large: bool = False, aside: str = "", opinions: Iterable[Opinion] = ()
 ) -> str:
-    """HTML. Of marks that overlap, the first is drawn. An arrow leads from each opinion to its term's mark."""
+    """HTML. Of marks that overlap, the first is drawn. An arrow leads from each opinion to its term."""
     tags, done = {}, 0
     for start, end, colour, note, opacity in sorted(marks):
         if start >= done:
