@@ -54,8 +54,8 @@ def above(sentence, paint):
 def test_each_opinion_has_its_sign_and_an_arrow_that_ends_at_its_term():
     sentence = parsed(with_aspects(SOUP))
     assert outlined(sentence) == [("Tasty", "+"), ("cold", "−"), ("love", "+")]
-    assert "".join(above(sentence, palette.POSITIVE)) == "Tasty but cold soup"
-    assert "".join(above(sentence, palette.NEGATIVE)) == "cold soup"
+    assert "".join(above(sentence, f"gradient({palette.POSITIVE}")) == "Tasty but cold soup"
+    assert "".join(above(sentence, f"gradient({palette.NEGATIVE}")) == "cold soup"
     assert above(sentence, "conic") == ["soup"]
 
 
