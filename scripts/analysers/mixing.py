@@ -5,6 +5,7 @@ from collections import Counter
 from collections.abc import Iterable, Sequence
 from dataclasses import replace
 from functools import cache
+from pathlib import Path
 
 from absalab.data.corpora import corpus_names, open_corpus
 from absalab.data.example import CONFLICT, Aspect, Example, Opinion
@@ -12,6 +13,7 @@ from absalab.data.words import Span
 
 # They have no labels on aspects. Nearly all of yu-jiang is "test", and is drawn from SemEval's train files.
 _NOT_HELD_OUT = ("sst", "yu-jiang/")
+_PLAIN_CASES = Path(__file__).parents[2] / "benchmarks" / "plain_cases.jsonl"
 _OPENING = 80  # letters
 
 
@@ -22,14 +24,11 @@ def opening(example: Example) -> str:
 
 @cache
 def held_out() -> set[str]:
-    """The openings of the dev and test texts of every named corpus."""
+    """The openings of the dev and test texts of every named corpus, and of the plain cases."""
     corpora = [open_corpus(name) for name in corpus_names() if not name.startswith(_NOT_HELD_OUT)]
-    return {
-        opening(example)
-        for corpus in corpora
-        for split in set(corpus.splits) - {"train"}
-        for example in corpus.examples(split)
-    }
+    splits = [corpus.examples(split) for corpus in corpora for split in set(corpus.splits) - {"train"}]
+    splits.append(open_corpus(_PLAIN_CASES).for_scoring())
+    return {opening(example) for split in splits for example in split}
 
 
 def trainable(examples: Iterable[Example]) -> list[Example]:

@@ -8,27 +8,13 @@ import torch
 from hypothesis import given
 from hypothesis import strategies as st
 
-from absalab.data.example import POLARITIES, Aspect, Example, Opinion
+from absalab.data.example import POLARITIES, Aspect, Example
 from absalab.nn.links import LinkScorer, link_loss
 from absalab.nn.ragged import Ragged
 from absalab.tasks.base import Answer
 from absalab.tasks.opinions import REACH, Linking, OpinionTagging
 from absalab.tasks.triplets import triplet_scores
-
-
-def labelled(text, *triplets):
-    """Each triplet is a word's number or None, a word's number, and a polarity."""
-    example = Example.from_text(text, exhaustive=True)
-    opinions = [
-        Opinion(None if term is None else example.words[term], example.words[word], None, polarity)
-        for term, word, polarity in triplets
-    ]
-    terms = sorted({opinion.aspect for opinion in opinions} - {None})
-    return replace(
-        example,
-        aspects=tuple(Aspect.of(term, [said for said in opinions if said.aspect == term]) for term in terms),
-        opinions_without_term=tuple(opinion for opinion in opinions if opinion.aspect is None),
-    )
+from tiny import with_opinions
 
 
 def answered_with_its_labels(example):
@@ -46,12 +32,12 @@ def test_the_labels_decode_to_the_opinions_that_they_came_from(data):
     for word in words[3 : data.draw(st.integers(4, 8))]:
         polarity = data.draw(st.sampled_from(POLARITIES))
         triplets += [(term, word, polarity) for term in data.draw(st.sets(st.sampled_from(terms))) or [None]]
-    example = labelled("word " * REACH, *triplets)
+    example = with_opinions("word " * REACH, *triplets)
     assert set(answered_with_its_labels(example).opinions) == set(example.opinions)
 
 
 def test_no_link_crosses_a_sentence():
-    example = labelled("We had soup. Lovely.", (2, 4, "positive"))
+    example = with_opinions("We had soup. Lovely.", (2, 4, "positive"))
     assert [opinion.aspect for opinion in answered_with_its_labels(example).opinions_without_term] == [None]
 
 
@@ -63,8 +49,12 @@ def test_a_text_with_no_opinion_words_teaches_nothing_about_them():
 
 def test_a_triplet_needs_both_spans_and_the_polarity():
     text = "Tasty but cold soup , rude staff , dear"
-    gold = labelled(text, (3, 0, "positive"), (3, 2, "negative"), (6, 5, "negative"), (None, 8, "negative"))
-    predicted = labelled(text, (3, 0, "positive"), (3, 5, "negative"), (6, 5, "neutral"), (6, 8, "negative"))
+    gold = with_opinions(
+        text, (3, 0, "positive"), (3, 2, "negative"), (6, 5, "negative"), (None, 8, "negative")
+    )
+    predicted = with_opinions(
+        text, (3, 0, "positive"), (3, 5, "negative"), (6, 5, "neutral"), (6, 8, "negative")
+    )
     assert triplet_scores([gold], [predicted]) == pytest.approx(
         {"precision": 1 / 4, "recall": 1 / 3, "f1": 2 / 7}
     )

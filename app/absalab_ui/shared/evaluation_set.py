@@ -52,8 +52,10 @@ class EvaluationSet:
     def marked_case(self, case: Any, aside: str) -> str:
         """The case's text, with its gold label on it."""
         note = f"{case.category} {palette.sign(case.gold)} {case.gold}".strip()
-        mark = Mark(case.start, case.end, palette.colour(case.gold), f"gold: {note}")
-        return marked(self.examples[case.example].text, [mark], aside=aside)
+        marks = [Mark(case.start, case.end, palette.colour(case.gold), f"gold: {note}")]
+        if self.question is Question.TRIPLETS:
+            marks.append(Mark(case.opinion_start, case.opinion_end, palette.MUTED, "opinion"))
+        return marked(self.examples[case.example].text, marks, aside=aside)
 
 
 def choose_evaluation_set(columns: list[Any], *annotators: Annotator) -> EvaluationSet | None:
@@ -88,8 +90,12 @@ def choose_evaluation_set(columns: list[Any], *annotators: Annotator) -> Evaluat
 
 def answer_in_words(predicted: Example, case: Any, label: str, confidence: float, outcome: str) -> str:
     share = "" if pd.isna(confidence) else f" {confidence:.0%}"
+    if outcome != outcomes.BOUNDARY:
+        return f"{label}{share} ({outcome})"
     overlapping = [
         aspect for aspect in predicted.aspects if aspect.start < case.end and case.start < aspect.end
     ]
-    place = f" on “{'”, “'.join(map(predicted.term, overlapping))}”" if outcome == outcomes.BOUNDARY else ""
-    return f"{label}{share}{place} ({outcome})"
+    spans = [aspect.span for aspect in overlapping]
+    if hasattr(case, "opinion_start"):
+        spans += [words for aspect in overlapping for words in aspect.opinion_words]
+    return f"{label}{share} on “{'”, “'.join(map(predicted.term, spans))}” ({outcome})"

@@ -4,7 +4,8 @@ from bisect import bisect_left
 from collections.abc import Sequence
 from dataclasses import replace
 
-from absalab.data.example import Example
+from absalab.data.example import Example, Opinion
+from absalab.data.words import Span
 
 
 def match_predictions(gold: Sequence[Example], predicted: Sequence[Example]) -> list[Example | None]:
@@ -17,17 +18,29 @@ def match_predictions(gold: Sequence[Example], predicted: Sequence[Example]) -> 
 def _moved(prediction: Example | None, gold: Example) -> Example | None:
     if prediction is None:
         return None
-    theirs, ours = ([i for i, c in enumerate(e.text) if c.isalnum()] for e in (prediction, gold))
+    theirs, ours = _letters(prediction), _letters(gold)
     if len(theirs) != len(ours):
         return None
-    # Marks at a term's edge, as in "C++", have no place among the letters, so the gold span stands for them.
-    same_letters = {(bisect_left(ours, a.start), bisect_left(ours, a.end)): a.span for a in gold.aspects}
+    # Marks at a span's edge, as in "C++", have no place among the letters, so the gold span stands for them.
+    labelled = [span for aspect in gold.aspects for span in (*aspect.opinion_words, aspect.span)]
+    same_letters = {(bisect_left(ours, span.start), bisect_left(ours, span.end)): span for span in labelled}
+
+    def move(span: Span | None) -> Span | None:
+        first, stop = (bisect_left(theirs, edge) for edge in span or (0, 0))
+        return (
+            same_letters.get((first, stop), Span(ours[first], ours[stop - 1] + 1)) if first < stop else None
+        )
+
+    def move_opinions(opinions: Sequence[Opinion]) -> tuple[Opinion, ...]:
+        return tuple(replace(opinion, words=move(opinion.words)) for opinion in opinions)
+
     aspects = []
     for aspect in prediction.aspects:
-        first, stop = bisect_left(theirs, aspect.start), bisect_left(theirs, aspect.end)
-        if first < stop:
-            start, end = same_letters.get((first, stop), (ours[first], ours[stop - 1] + 1))
-            aspects.append(replace(aspect, start=start, end=end, opinions=()))
+        span = move(aspect.span)
+        if span:
+            aspects.append(
+                replace(aspect, start=span.start, end=span.end, opinions=move_opinions(aspect.opinions))
+            )
     return replace(
         prediction,
         text=gold.text,
@@ -35,5 +48,9 @@ def _moved(prediction: Example | None, gold: Example) -> Example | None:
         aspects=tuple(aspects),
         heads=None,
         tree=None,
-        opinions_without_term=(),
+        opinions_without_term=move_opinions(prediction.opinions_without_term),
     )
+
+
+def _letters(example: Example) -> list[int]:
+    return [place for place, character in enumerate(example.text) if character.isalnum()]

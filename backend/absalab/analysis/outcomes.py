@@ -11,6 +11,7 @@ from absalab.analysis.questions import Question
 from absalab.data.example import POLARITIES, Aspect, Category, Example
 from absalab.tasks.base import class_scores, found_scores
 from absalab.tasks.sentence import SIDES
+from absalab.tasks.triplets import Triplet, triplets
 
 CORRECT, POLARITY, BOUNDARY, MISSED, SPURIOUS = OUTCOMES = (
     "correct",
@@ -20,10 +21,11 @@ CORRECT, POLARITY, BOUNDARY, MISSED, SPURIOUS = OUTCOMES = (
     "spurious",
 )
 NONE = "none"  # the label of the side that has no aspect there
+_OPINION_SPAN = ["opinion_start", "opinion_end"]
 
 
-class Case(NamedTuple):
-    """A gold label and the answer for it, or an answer that goes with no gold label."""
+class Row(NamedTuple):
+    """One case: a gold label and the answer for it, or an answer that goes with no gold label."""
 
     example: int  # an index
     start: int  # of the gold span, where there is one
@@ -33,16 +35,21 @@ class Case(NamedTuple):
     predicted: str
     outcome: str
     confidence: float  # the predicted polarity's probability
+    opinion_start: int = 0  # for a triplet
+    opinion_end: int = 0
 
 
 def cases(question: Question, gold: Sequence[Example], predicted: Sequence[Example]) -> pd.DataFrame:
     """A row for each gold label, and one for each prediction that goes with none."""
+    cases_of = _triplets if question is Question.TRIPLETS else _found if question.finds else _given
     rows = [
-        Case(index, *case)
+        Row(index, *case)
         for index, pair in enumerate(zip(gold, predicted, strict=True))
-        for case in (_found if question.finds else _given)(question, *pair)
+        for case in cases_of(question, *pair)
     ]
-    table = pd.DataFrame(rows, columns=Case._fields).astype({"example": int, "confidence": float})
+    table = pd.DataFrame(rows, columns=Row._fields).astype({"example": int, "confidence": float})
+    if question is not Question.TRIPLETS:
+        table = table.drop(columns=_OPINION_SPAN)
     # 2 x correct / (gold + predicted) is F1, and also accuracy where every gold label must get an answer.
     one_sided = table.outcome.isin([MISSED, SPURIOUS]) & question.finds
     return table.assign(earned=2 * (table.outcome == CORRECT), at_stake=2 - one_sided)
@@ -72,6 +79,9 @@ def with_texts(table: pd.DataFrame, examples: Sequence[Example]) -> pd.DataFrame
     ours = table.drop(columns=["earned", "at_stake"], errors="ignore").reset_index(drop=True)
     ours.insert(1, "text", texts)
     ours.insert(2, "term", terms)
+    if "opinion_start" in table:
+        spans = zip(texts, table.opinion_start, table.opinion_end, strict=True)
+        ours.insert(3, "opinion", [text[start:end] for text, start, end in spans])
     theirs = pd.DataFrame([example.extra for example in of_cases], index=ours.index)
     return ours.join(theirs.rename(columns={name: f"{name} (yours)" for name in ours}))
 
@@ -105,7 +115,7 @@ def gain(first: pd.DataFrame, second: pd.DataFrame, examples: int) -> Estimate:
 
 def paired(first: pd.DataFrame, second: pd.DataFrame) -> pd.DataFrame:
     """Both sides' cases on one row, with the `change` from the first (`_a`) to the second (`_b`)."""
-    place = ["example", "start", "end", "category", "gold"]
+    place = ["example", "start", "end", "category", "gold", *first.columns.intersection(_OPINION_SPAN)]
     columns = [*place, "predicted", "outcome", "confidence"]
     both = first[columns].merge(second[columns], "outer", on=place, suffixes=("_a", "_b"))
     both = both.fillna({"outcome_a": CORRECT, "outcome_b": CORRECT, "predicted_a": NONE, "predicted_b": NONE})
@@ -153,6 +163,25 @@ def _found(question: Question, gold: Example, predicted: Example) -> Iterator[tu
         yield *aspect.span, "", label(aspect), label(match) if match else NONE, outcome, confidence
     for aspect in loose:
         yield *aspect.span, "", NONE, label(aspect), SPURIOUS, np.nan
+
+
+def _triplets(question: Question, gold: Example, predicted: Example) -> Iterator[tuple[Any, ...]]:
+    wanted, found = triplets(gold), triplets(predicted)
+    # The exact ones pair off first, so that none is used up as another's near miss.
+    matches: dict[Triplet, tuple[Triplet, str]] = {triplet: (triplet, CORRECT) for triplet in wanted & found}
+    unmatched = sorted(found - wanted, key=str)
+    for outcome, is_near in ((POLARITY, Triplet.has_spans_of), (BOUNDARY, Triplet.overlaps)):
+        for triplet in sorted(wanted - matches.keys(), key=str):
+            match = next((answer for answer in unmatched if is_near(triplet, answer)), None)
+            if match:
+                matches[triplet] = match, outcome
+                unmatched.remove(match)
+    for triplet in sorted(wanted, key=lambda triplet: triplet[:2]):
+        answer, outcome = matches.get(triplet, (None, MISSED))
+        said = answer.polarity if answer else NONE
+        yield *triplet.term, "", triplet.polarity, said, outcome, np.nan, *triplet.words
+    for answer in unmatched:
+        yield *answer.term, "", NONE, answer.polarity, SPURIOUS, np.nan, *answer.words
 
 
 def _given(question: Question, gold: Example, predicted: Example) -> Iterator[tuple[Any, ...]]:

@@ -8,6 +8,7 @@ from absalab.errors import unknown
 from absalab.runs.store import DEFAULT_RUN
 from absalab.tasks.abilities import Abilities
 from absalab.tasks.base import Task
+from absalab.tasks.opinions import OpinionTagging
 from absalab.tasks.polarity import CategoryPolarity, TermPolarity
 from absalab.tasks.sentence import SentenceSentiment
 from absalab.tasks.tagging import Tagging
@@ -18,6 +19,7 @@ class Question(StrEnum):
 
     FIND = "Find terms and their polarity"
     SPANS = "Find terms"
+    TRIPLETS = "Find terms, opinion words and their polarity"
     TERMS = "Polarity of given terms"
     CATEGORIES = "Polarity of given categories"
     SENTENCES_WITH_NEUTRAL = "Polarity of whole texts, neutral ones too"
@@ -37,7 +39,7 @@ class Question(StrEnum):
 
     @property
     def finds(self) -> bool:
-        return self in (Question.FIND, Question.SPANS)
+        return self in (Question.FIND, Question.SPANS, Question.TRIPLETS)
 
     @property
     def is_about_terms(self) -> bool:
@@ -56,6 +58,7 @@ class Question(StrEnum):
         return {
             Question.FIND: Tagging(),
             Question.SPANS: Tagging(with_polarity=False),
+            Question.TRIPLETS: OpinionTagging(),
             Question.TERMS: TermPolarity(),
             Question.CATEGORIES: CategoryPolarity(),
             Question.SENTENCES_WITH_NEUTRAL: SentenceSentiment(with_neutral=True),
@@ -83,6 +86,8 @@ def questions_for(abilities: Abilities) -> list[Question]:
         questions += [Question.FIND, Question.SPANS, Question.TERMS]
     elif abilities.finds_terms:
         questions.append(Question.SPANS)
+    if abilities.finds_opinions:
+        questions.append(Question.TRIPLETS)
     if abilities.judges_categories:
         questions.append(Question.CATEGORIES)
     if abilities.may_call_texts_neutral:

@@ -24,6 +24,8 @@ _AS_ARGUMENTS = {
     "--header": "header_row=ROW",
     "--encoding": "encoding=NAME",
     "--complete": "complete=True",
+    "--aspect": "aspect=TERM",
+    "--given": "given=True",
     "--kind": "kind=KIND",
     "--question": "question=NAME",
 }

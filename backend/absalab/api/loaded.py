@@ -2,6 +2,7 @@
 
 import logging
 import os
+from collections.abc import Sequence
 from typing import TYPE_CHECKING, Any, Unpack
 
 from absalab.api.arguments import Choices, Data, corpus_from, mapping_of, receipt_notes, reviews_of, telling
@@ -38,19 +39,27 @@ class LoadedRun:
         return f"LoadedRun({self.name!r})"
 
     def predict(
-        self, texts: Data | None, *, fast: bool = False, per: str | None = None, **choices: Unpack[Choices]
+        self,
+        texts: Data | None,
+        *,
+        fast: bool = False,
+        per: str | None = None,
+        aspect: str | Sequence[str] = (),
+        given: bool = False,
+        **choices: Unpack[Choices],
     ) -> Any:
         """A record for each text, as `absalab predict --json` prints it. `fast` allows bf16.
 
         A string is a text, so give a file as a `Path`. For a DataFrame, or with `per`, the result is a
         DataFrame: the rows with our columns added, one for each "review" or for each "aspect".
+        `aspect` names terms to judge in place of those found; `given` takes them from the rows' labels.
         """
         import pandas as pd
 
         from absalab.data import frames
         from absalab.data.results import Per, Results
         from absalab.data.reviews import answered
-        from absalab.inference.targets import targets_of
+        from absalab.inference.targets import Asking, judged_terms
 
         if per is not None and per not in tuple(Per):
             raise unknown("kind of row", per, map(str, Per))
@@ -60,9 +69,10 @@ class LoadedRun:
                     f"{texts!r} is analysed as a text. To read that file, give it as a pathlib.Path."
                 )
             reviews = reviews_of(texts, mapping_of(choices))
+            asking = Asking([aspect] if isinstance(aspect, str) else aspect, given, fast)
             chunks = answered(
-                reviews.read(targets_of(self.annotator.abilities)),
-                lambda chunks: (self.annotator.annotate(chunk, fast=fast) for chunk in chunks),
+                reviews.read(asking.targets(self.annotator)),
+                lambda chunks: (asking.annotate(self.annotator, chunk) for chunk in chunks),
             )
             rows = [row for chunk in chunks for row in chunk]
             wants_frame = per is not None or isinstance(texts, pd.DataFrame)
@@ -72,7 +82,9 @@ class LoadedRun:
             else:
                 found = Records(map(Record.of, results.records(), results.answers()))
             notes += receipt_notes(reviews.receipt) + results.notes()
-            notes += self.annotator.cautions([example for row in rows for example in row.examples.values()])
+            answers = [example for row in rows for example in row.examples.values()]
+            notes += self.annotator.cautions(answers)
+            notes += asking.notes(judged_terms(answers)) if asking.gives_terms else []
         return found
 
     def evaluate(

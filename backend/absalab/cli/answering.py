@@ -25,7 +25,7 @@ def evaluate(
     split: Annotated[str | None, typer.Option(help="By default test, or all of a single file.")] = None,
     question: Annotated[
         str | None,
-        typer.Option(help="find, spans, terms, categories or sentences. By default, the run's own task."),
+        typer.Option(help="find, spans, triplets, terms, categories or sentences. By default, its own task."),
     ] = None,
     as_json: AsJson = False,
     device: Device = None,

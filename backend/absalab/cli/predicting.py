@@ -9,6 +9,7 @@ from typing import Annotated
 
 import typer
 
+from absalab.cli.answers_in_words import in_words
 from absalab.cli.output import AsJson, Device, Extractor, Scheduler, note, progress_bar
 from absalab.cli.reading import (
     ColumnOption,
@@ -18,7 +19,6 @@ from absalab.cli.reading import (
     SheetOption,
     show_receipt,
 )
-from absalab.data.brackets import format_brackets
 from absalab.data.example import Example, require_short
 from absalab.data.jsonl import as_line
 from absalab.data.mapping import Mapping
@@ -29,7 +29,8 @@ from absalab.data.reviews import Review, Reviews, answered, open_reviews, review
 from absalab.data.spool import Spool
 from absalab.data.writers import format_of, require_writable, save
 from absalab.errors import AbsaError
-from absalab.inference.targets import targets_of
+from absalab.inference.pipeline import Pipeline
+from absalab.inference.targets import Asking, judged_terms
 from absalab.runs.cautions import cautions
 from absalab.runs.run import Run
 from absalab.runs.store import DEFAULT_RUN, open_run
@@ -45,6 +46,12 @@ def predict(
     ] = None,
     run: Annotated[str | None, typer.Option(help="By default, analyser-large.")] = None,
     extractor: Extractor = None,
+    aspect: Annotated[
+        list[str] | None, typer.Option(help="Judge this term, and find no others. It may be repeated.")
+    ] = None,
+    given: Annotated[
+        bool, typer.Option("--given", help="Judge the terms that the file is labelled with.")
+    ] = False,
     as_json: AsJson = False,
     out: Annotated[Path | None, typer.Option(help="Write here, in the format of the name's ending.")] = None,
     per: Annotated[
@@ -67,8 +74,12 @@ def predict(
     reviews = _reviews(texts or [], file, Mapping.from_options(column, label, sheet, header, encoding))
     stored = open_run(run or _default_run())
     stored.require_weights()
-    analyse = partial(_analyse, stored, extractor, device, scheduler, fast)
-    chunks = _with_progress(answered(reviews.read(targets_of(stored.abilities)), analyse), reviews.receipt)
+    asking = Asking(tuple(aspect or ()), given, fast)
+    rows = reviews.read(asking.targets(Pipeline(stored)))
+    analyse = partial(_analyse, stored, extractor, device, scheduler, asking)
+    chunks = _with_progress(answered(rows, analyse), reviews.receipt)
+    if asking.gives_terms:
+        chunks = _noting_absent_terms(chunks, asking)
     is_whole = _write(reviews, chunks, out, format, per) if out else _print(reviews, chunks, as_json, per)
     if not is_whole:
         raise typer.Exit(_INTERRUPTED)
@@ -114,20 +125,19 @@ def _analyse(
     extractor: str | None,
     device: str | None,
     scheduler: str | None,
-    fast: bool,
+    asking: Asking,
     chunks: Iterable[list[Example]],
 ) -> Iterator[list[Example]]:
-    from absalab.inference.pipeline import Pipeline
     from absalab.inference.remote import annotate_on
     from absalab.workers import open_workers
 
     chunks = _with_cautions(chunks, run)
     if scheduler:
         with open_workers(scheduler=scheduler) as workers:
-            yield from annotate_on(workers, chunks, run, open_run(extractor or DEFAULT_RUN), device, fast)
+            yield from annotate_on(workers, chunks, run, open_run(extractor or DEFAULT_RUN), device, asking)
     else:
         pipeline = Pipeline.named(run.name, extractor, device)
-        yield from (pipeline.annotate(chunk, fast=fast) for chunk in chunks)
+        yield from (asking.annotate(pipeline, chunk) for chunk in chunks)
 
 
 def _with_cautions(chunks: Iterable[list[Example]], run: Run) -> Iterator[list[Example]]:
@@ -137,6 +147,15 @@ def _with_cautions(chunks: Iterable[list[Example]], run: Run) -> Iterator[list[E
             note(caution)
             said.add(caution)
         yield chunk
+
+
+def _noting_absent_terms(chunks: Iterable[list[Review]], asking: Asking) -> Iterator[list[Review]]:
+    judged: set[str] = set()
+    for chunk in chunks:
+        judged |= judged_terms(example for row in chunk for example in row.examples.values())
+        yield chunk
+    for message in asking.notes(judged):
+        note(message)
 
 
 def _with_progress(chunks: Iterable[list[Review]], receipt: Receipt) -> Iterator[list[Review]]:
@@ -175,7 +194,7 @@ def _print(reviews: Reviews, chunks: Iterable[list[Review]], as_json: bool, per:
     try:
         for chunk in chunks:
             results = Results(reviews, chunk, per)
-            for line in map(as_line, results.records()) if as_json else _in_words(chunk):
+            for line in map(as_line, results.records()) if as_json else in_words(chunk):
                 print(line)
             notes |= dict.fromkeys(results.notes())
             finished += len(chunk)
@@ -185,30 +204,3 @@ def _print(reviews: Reviews, chunks: Iterable[list[Review]], as_json: bool, per:
     for message in notes:
         note(message)
     return True
-
-
-def _in_words(rows: list[Review]) -> Iterator[str]:
-    for row in rows:
-        for column, example in row.examples.items():
-            heading = f"{column}: {example.text}" if len(row.examples) > 1 else example.text
-            lines = [heading, *(_answers(example) or ["no aspect found"])]
-            # Control characters in a review could otherwise drive the terminal.
-            yield "\n  ".join("".join(c if c.isprintable() else " " for c in line) for line in lines)
-
-
-def _answers(example: Example) -> list[str]:
-    answers = [
-        (f"{example.term(a)} ({a.start}:{a.end})", a.polarity, a.probabilities) for a in example.aspects
-    ]
-    answers += [(category.name, category.polarity, category.probabilities) for category in example.categories]
-    if example.sentiment:
-        answers.append(("the whole text", example.sentiment, example.soft_sentiment))
-    lines = [
-        f"{what}: {label}, {shares[label]:.0%}"
-        if label and shares and label in shares
-        else f"{what}: {label or 'found'}"
-        for what, label, shares in answers
-    ]
-    if example.tree and example.tree[-1].probabilities:
-        lines.append(format_brackets(example))
-    return lines

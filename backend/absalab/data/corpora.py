@@ -131,6 +131,13 @@ def corpus_names() -> list[str]:
     return [SAMPLE, *CATALOGUE]
 
 
+def is_english_corpus(name: str) -> bool:
+    """False also where it is not known, as for a user's file."""
+    name = name.removesuffix(CORRECTED)
+    is_translated = name.startswith("m-absa/") and not name.endswith("/en")
+    return name in corpus_names() and not (is_translated or name.startswith("chinese/"))
+
+
 def open_corpus(name: str | Path, mapping: Mapping | None = None) -> Corpus:
     """A named corpus, an upload, the user's file, or their folder of train.*, dev.* and test.*."""
     name = str(name)

@@ -6,7 +6,7 @@ from collections import Counter
 from collections.abc import Collection, Iterable, Iterator
 from dataclasses import replace
 from enum import StrEnum
-from itertools import groupby
+from itertools import groupby, repeat
 from typing import Any, BinaryIO
 
 from absalab.data import writers
@@ -21,6 +21,7 @@ from absalab.errors import AbsaError
 
 TABLE_FORMATS = ("jsonl", "csv", "xlsx")
 _REFERENCE = re.compile(r"[A-Z]\$?\d|:")
+_OPINION_WORDS, _OTHER_OPINIONS = "opinion_words", "said_of_no_term"
 _MARK = "absalab"  # after one of our names that the user has taken
 
 
@@ -101,15 +102,17 @@ class Results:
                 yield row, self._renaming(self._sheet(row) | found)
                 continue
             for column, example in self._texts(row):
-                for cells in sheets.label_rows(example):
-                    yield row, self._source(row, column) | self._renaming(cells)
+                for cells, said in zip(sheets.label_rows(example), _opinion_cells(example), strict=False):
+                    yield row, self._source(row, column) | self._renaming(cells | said)
 
     def our_names(self) -> list[str]:
         """Those that any row uses."""
         used = {name: None for _, cells in self.added() for name in cells}
         if self._per is Per.REVIEW:
             return list(used)
-        last = [self._renamed.get(name, name) for name in sheets.LABEL_COLUMNS]
+        last = [
+            self._renamed.get(name, name) for name in (*sheets.LABEL_COLUMNS, _OPINION_WORDS, _OTHER_OPINIONS)
+        ]
         return [*(name for name in used if name not in last), *(name for name in last if name in used)]
 
     def _stacked(self) -> sheets.Grid:
@@ -190,7 +193,24 @@ def require_format(format: str, per: Per) -> None:
 def _answers(example: Example) -> Row:
     record = to_record(replace(example, id="", extra={}))
     del record["text"]
+    for aspect in record["aspects"]:
+        aspect.setdefault("opinions", [])
     return record
+
+
+def _opinion_cells(example: Example) -> Iterator[Row]:
+    """For each of `label_rows`. Opinions with no term have no row, so they stand on all of their text's."""
+    shared = _without_term(example)
+    for aspect in example.aspects:
+        words = "; ".join(map(example.term, aspect.opinion_words))
+        yield shared | ({_OPINION_WORDS: words} if words else {})
+    yield from repeat(shared)
+
+
+def _without_term(example: Example) -> Row:
+    opinions = example.opinions_without_term
+    said = [f"{example.term(opinion.words)}: {opinion.polarity}" for opinion in opinions if opinion.words]
+    return {_OTHER_OPINIONS: "; ".join(said)} if said else {}
 
 
 def _summary(example: Example) -> Row:
@@ -202,6 +222,7 @@ def _summary(example: Example) -> Row:
         "aspects": "; ".join(f"{name}: {polarity}" if polarity else name for name, polarity in found)
     }
     cells |= {polarity: counts[polarity] if example.words else None for polarity in reversed(POLARITIES)}
+    cells |= _without_term(example)
     return cells | ({"sentiment": example.sentiment} if example.sentiment else {})
 
 

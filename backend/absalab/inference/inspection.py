@@ -10,6 +10,7 @@ from absalab.data.example import Aspect, Category, Example
 from absalab.data.jsonl import to_record
 from absalab.errors import AbsaError
 from absalab.inference.pipeline import Pipeline
+from absalab.inference.targets import mentions
 from absalab.tasks.base import Target
 from absalab.tasks.polarity import term_target
 
@@ -68,8 +69,7 @@ def locate(example: Example, aspect: str) -> Aspect:
         given = Aspect(int(offsets[1]), int(offsets[2]))
         term_target(example, given)
         return given
-    words, term = ([form.lower() for form in e.forms] for e in (example, Example.from_text(aspect)))
-    for first in range(len(words) if term else 0):
-        if words[first : first + len(term)] == term:
-            return Aspect(*example.span_of(range(first, first + len(term))))
-    raise AbsaError(f"The term {aspect!r} is not in the text.")
+    found = mentions(example, [aspect])
+    if not found:
+        raise AbsaError(f"The term {aspect!r} is not in the text.")
+    return found[0]

@@ -38,7 +38,10 @@ def _by_tags(predictor: "Predictor", examples: Sequence[Example]) -> list[Exampl
     for example, answers in zip(examples, predictor.answer(examples), strict=True):
         tags = answers[Tagging.name].probabilities  # [words, tags]
         aspects = [_pooled(aspect, tags[term_target(example, aspect).words]) for aspect in example.aspects]
-        judged.append(replace(example, aspects=tuple(aspects)))
+        example = replace(example, aspects=tuple(aspects))
+        for task in predictor.model.tasks[1:] if example.words else ():  # opinion words, if it finds them
+            example = task.annotate(example, answers[task.name])
+        judged.append(example)
     return judged
 
 

@@ -11,11 +11,13 @@ from absalab.data.corpora import Corpus
 from absalab.data.example import Example
 from absalab.errors import AbsaError
 from absalab.tasks.abilities import Abilities
+from absalab.tasks.opinions import has_opinion_words
 
 Predict = Callable[[list[str]], Iterable[Mapping[str, Any]]]  # from texts to a record for each
 _ANY_ANSWER = Abilities(
     finds_terms=True,
     judges_terms=True,
+    finds_opinions=True,
     judges_categories=True,
     judges_texts=True,
     may_call_texts_neutral=True,
@@ -42,6 +44,7 @@ class Predictions:
         shown = Abilities(
             finds_terms=bool(aspects),
             judges_terms=any(aspect.polarity for aspect in aspects),
+            finds_opinions=any(map(has_opinion_words, self.answers)),
             judges_categories=any(answer.categories for answer in self.answers),
             judges_texts=bool(sentiments) or any(answer.soft_sentiment for answer in self.answers),
             may_call_texts_neutral="neutral" in sentiments,

@@ -13,6 +13,7 @@ from absalab.data.example import Example
 from absalab.inference import pool
 from absalab.inference.pipeline import Pipeline
 from absalab.inference.predictor import Predictor
+from absalab.inference.targets import Asking
 from absalab.runs.run import Run
 
 _IN_FLIGHT = 32  # chunks, which bounds the memory on this side
@@ -46,13 +47,13 @@ def annotate_on(
     run: Run,
     extractor: Run,
     device: str | None,
-    fast: bool,
+    asking: Asking,
 ) -> Iterator[list[Example]]:
     """Each chunk's predictions, in order."""
     runs = PortableRun.of(run), PortableRun.of(extractor)
     waiting: deque[Future[list[Example]]] = deque()
     for chunk in chunks:
-        waiting.append(workers.submit(_annotate, *runs, device, fast, chunk))
+        waiting.append(workers.submit(_annotate, *runs, device, asking, chunk))
         if len(waiting) == _IN_FLIGHT:
             yield waiting.popleft().result()
     while waiting:
@@ -60,10 +61,10 @@ def annotate_on(
 
 
 def _annotate(
-    answering: PortableRun, extractor: PortableRun, device: str | None, fast: bool, chunk: list[Example]
+    answering: PortableRun, extractor: PortableRun, device: str | None, asking: Asking, chunk: list[Example]
 ) -> list[Example]:
     def load(run: Run) -> Predictor:
         sent = answering if run is answering.run else extractor
         return pool.pooled(("sent", run.identity, device), partial(sent.load, device))
 
-    return Pipeline(answering.run, extractor.run, load).annotate(chunk, fast=fast)
+    return asking.annotate(Pipeline(answering.run, extractor.run, load), chunk)

@@ -17,6 +17,7 @@ from absalab.runs.run import CANCEL, FORMER_NAMES, INFO, LOCK, Run
 
 DEFAULT_RUN = "analyser"  # for pages, and to find aspects for other runs: it needs no large download
 LARGE_ANALYSER = "analyser-large"
+MULTILINGUAL_ANALYSER = "analyser-multilingual"
 _NAME = re.compile(r"\w[\w.+=-]{0,79}")
 
 

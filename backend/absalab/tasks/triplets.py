@@ -1,18 +1,31 @@
 """Scoring triplets of a term, opinion words and a polarity."""
 
 from collections.abc import Sequence
+from typing import NamedTuple
 
 from absalab.data.example import Example
 from absalab.data.words import Span
 from absalab.tasks.base import found_scores
 
-Triplet = tuple[Span, Span, str | None]
+
+class Triplet(NamedTuple):
+    term: Span
+    words: Span
+    polarity: str | None
+
+    def has_spans_of(self, other: "Triplet") -> bool:
+        return (self.term, self.words) == (other.term, other.words)
+
+    def overlaps(self, other: "Triplet") -> bool:
+        """In both its spans."""
+        pairs = ((self.term, other.term), (self.words, other.words))
+        return all(ours.start < theirs.end and theirs.start < ours.end for ours, theirs in pairs)
 
 
 def triplets(example: Example) -> set[Triplet]:
     """Those whose term and opinion words are both in the text."""
     return {
-        (opinion.aspect, opinion.words, opinion.polarity)
+        Triplet(opinion.aspect, opinion.words, opinion.polarity)
         for opinion in example.opinions
         if opinion.aspect and opinion.words
     }

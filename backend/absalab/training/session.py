@@ -207,7 +207,7 @@ def _describe(plan: Plan, loop: Loop) -> RunInfo:
         mapping=asdict(request.mapping),
         fingerprint=fingerprint(list(loop.labels.values())),
         sentences={"train": len(splits.train), "dev": len(splits.dev), **splits.dropped},
-        english=mostly_latin(" ".join(example.text for example in splits.train[:1000])),
+        english=_is_in_latin_script(splits.train),
         encoder=plan.settings.encoder,
         encoder_revision=plan.encoder_revision,
         versions={"python": platform.python_version(), **{name: version(name) for name in _LIBRARIES}},
@@ -218,6 +218,10 @@ def _describe(plan: Plan, loop: Loop) -> RunInfo:
         warnings=_warnings(plan),
         vocabulary={name: list(words) for name, words in plan.vocabulary.items()},
     )
+
+
+def _is_in_latin_script(examples: list[Example]) -> bool:
+    return sum(mostly_latin(example.text) for example in examples) > 0.95 * len(examples)
 
 
 def _warnings(plan: Plan) -> list[str]:

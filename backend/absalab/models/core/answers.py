@@ -12,7 +12,7 @@ from absalab.data.example import Example
 from absalab.errors import AbsaError
 from absalab.models.core.model import Model
 from absalab.tasks.base import Answer, Task
-from absalab.tasks.opinions import Linking, OpinionTagging, has_opinion_words
+from absalab.tasks.opinions import Linking, OpinionTagging
 from absalab.tasks.polarity import TermPolarity
 from absalab.tasks.tagging import Tagging
 from absalab.tasks.triplets import triplet_scores
@@ -117,7 +117,10 @@ def score(model: Model[Any], examples: Sequence[Example], answers: Sequence[Answ
 def _triplet_metrics(
     model: Model[Any], examples: Sequence[Example], answers: Sequence[Answers]
 ) -> dict[str, float]:
-    labelled = [pair for pair in zip(examples, answers, strict=True) if has_opinion_words(pair[0])]
+    task = OpinionTagging()
+    labelled = [
+        (example, given) for example, given in zip(examples, answers, strict=True) if task.teaches(example)
+    ]
     predicted = [_annotated(model, example.unlabelled(), given) for example, given in labelled]
     scores = triplet_scores([example for example, _ in labelled], predicted) if labelled else {}
     return {f"triplets_{name}": value for name, value in scores.items()}
