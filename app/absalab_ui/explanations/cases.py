@@ -4,7 +4,7 @@ from collections.abc import Sequence
 
 import streamlit as st
 
-from absalab.analysis.explanations import DELETED, Case, Explained
+from absalab.analysis.explanations import DELETED, OpinionCase, Explained
 from absalab.plots import palette
 from absalab.plots.markup import Mark, aspect_mark, marked
 from absalab.runs.run import Run
@@ -18,7 +18,7 @@ def choose_method(mark: list[str]) -> None:
     state.remember(_METHOD, mark[0])
 
 
-def show_cases(run: Run, cases: Sequence[Case], explained: Sequence[Explained], deleted: int) -> str:
+def show_cases(run: Run, cases: Sequence[OpinionCase], explained: Sequence[Explained], deleted: int) -> str:
     """Returns the method whose cases they are."""
     st.subheader("Cases")
     with st.container(horizontal=True, gap="medium"):
@@ -44,7 +44,7 @@ def show_cases(run: Run, cases: Sequence[Case], explained: Sequence[Explained], 
     return method
 
 
-def _drawn(case: Case, explained: Explained, method: str, deleted: int) -> str:
+def _drawn(case: OpinionCase, explained: Explained, method: str, deleted: int) -> str:
     aspect = case.example.aspects[0]
     ranks = {word: str(rank) for rank, word in enumerate(explained.rankings[method][:deleted], 1)}
     marks = [

@@ -7,7 +7,7 @@ import streamlit as st
 from streamlit.delta_generator import DeltaGenerator
 
 from absalab.analysis import explanations
-from absalab.analysis.explanations import BASELINES, DELETED, HIT, PRECISION, Case, Explained, drop
+from absalab.analysis.explanations import BASELINES, DELETED, HIT, PRECISION, OpinionCase, Explained, drop
 from absalab.data.catalogue import CATALOGUE
 from absalab.data.corpora import Corpus
 from absalab.errors import AbsaError
@@ -20,12 +20,15 @@ from absalab_ui.shared.visitors import in_turn
 
 _FIRST, _STEP = 25, 5  # aspects
 _BENCHMARK = "aste-v2/14res"
+_WITH_OPINIONS = ("aste-v2/", "dmaste/", "memd/", "asqp/", "acos/")
 _AGREEMENT = {"First word": HIT, "Whole ranking": PRECISION}
 _TITLES = {HIT: "first word is an opinion word", PRECISION: "average precision"}
 
 
 def choose_corpus() -> Corpus:
-    names = [name for name in controls.data_names() if name not in CATALOGUE or name.startswith("aste-v2/")]
+    names = [
+        name for name in controls.data_names() if name not in CATALOGUE or name.startswith(_WITH_OPINIONS)
+    ]
     first = _BENCHMARK if caches.corpus(_BENCHMARK).available else None
     name = kept.selectbox(
         "Opinion words from", names, "explanation_data", first, why_not=controls.why_not_data
@@ -33,14 +36,14 @@ def choose_corpus() -> Corpus:
     return caches.corpus(name)
 
 
-def choose_cases(corpus: Corpus, column: DeltaGenerator) -> list[Case]:
+def choose_cases(corpus: Corpus, column: DeltaGenerator) -> list[OpinionCase]:
     if not (cases := _cases(corpus.name, caches.stamp(corpus.name))):
         raise AbsaError(f"{corpus.name} marks no opinion words. The sample and the aste-v2 sets do.")
     with column:
         return cases[: measuring.how_many("Aspects", "explanation_aspects", _FIRST, len(cases))]
 
 
-def show_scores(run: Run, corpus: Corpus, cases: list[Case]) -> None:
+def show_scores(run: Run, corpus: Corpus, cases: list[OpinionCase]) -> None:
     work = partial(_explain, run, corpus.name, caches.stamp(corpus.name))
     explained = measuring.in_steps(work, len(cases), _STEP, "Explaining aspects")
     measures = explanations.measures(cases, explained)
@@ -70,7 +73,7 @@ def show_scores(run: Run, corpus: Corpus, cases: list[Case]) -> None:
 
 
 @st.cache_resource(max_entries=6, show_spinner=False)
-def _cases(data: str, stamp: object) -> list[Case]:
+def _cases(data: str, stamp: object) -> list[OpinionCase]:
     return explanations.cases(caches.corpus(data).for_scoring())
 
 

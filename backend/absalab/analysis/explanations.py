@@ -19,7 +19,7 @@ HIT, PRECISION = "hit", "average precision"
 DELETED = (1, 2, 3)  # words
 
 
-class Case(NamedTuple):
+class OpinionCase(NamedTuple):
     """One aspect that has gold opinion words."""
 
     example: Example  # with that aspect alone
@@ -34,18 +34,20 @@ class Explained(NamedTuple):
     after: dict[str, tuple[Aspect, ...]]  # by method: the answer once each of DELETED first words are gone
 
 
-def cases(examples: Sequence[Example]) -> list[Case]:
+def cases(examples: Sequence[Example]) -> list[OpinionCase]:
     """In a fixed shuffle, so that the first few are a fair sample."""
     found = []
     for example in examples:
-        for aspect in (one for one in example.aspects if one.opinion_words and one.polarity in POLARITIES):
+        for aspect in example.aspects:
+            if not aspect.opinion_words or aspect.polarity not in POLARITIES:
+                continue
             words = example.words_in(aspect.span)
             around = [n for n in context(example, words) if n not in words]
             candidates = tuple(n for n in around if any(map(str.isalnum, example.forms[n])))
             opinions = frozenset(word for span in aspect.opinion_words for word in example.words_in(span))
             if gold := opinions.intersection(candidates):
                 alone = replace(example, aspects=(aspect,), categories=())
-                found.append(Case(alone, words, candidates, gold))
+                found.append(OpinionCase(alone, words, candidates, gold))
     return [found[index] for index in np.random.default_rng(0).permutation(len(found))]
 
 
@@ -55,7 +57,7 @@ def read_by_aspect(graph: WordGraph, aspect: range) -> WordWeights:
     return WordWeights(graph.name, graph.words, graph.weights[rows].mean(0))
 
 
-def baselines(case: Case) -> list[WordWeights]:
+def baselines(case: OpinionCase) -> list[WordWeights]:
     """Explanations that never look at the model."""
     from sklearn.feature_extraction.text import ENGLISH_STOP_WORDS
 
@@ -69,7 +71,7 @@ def baselines(case: Case) -> list[WordWeights]:
     ]
 
 
-def ranking(case: Case, view: WordWeights) -> tuple[int, ...]:
+def ranking(case: OpinionCase, view: WordWeights) -> tuple[int, ...]:
     """Ties fall at random, since word order would favour the start. Words that the view lacks come last."""
     weights = dict(zip(view.words, view.weights.tolist(), strict=True))
     random = np.random.default_rng([abs(case.example.key), case.aspect.start])
@@ -80,20 +82,21 @@ def ranking(case: Case, view: WordWeights) -> tuple[int, ...]:
 def all_ties(explained: Sequence[Explained]) -> list[str]:
     """The methods that never tell one word from another, and so fall as the random baseline does."""
     methods = [method for method in explained[0].rankings if method not in BASELINES]
-    return [m for m in methods if all(one.rankings[m] == one.rankings[RANDOM] for one in explained)]
+    rankings = [explanation.rankings for explanation in explained]
+    return [method for method in methods if all(ranked[method] == ranked[RANDOM] for ranked in rankings)]
 
 
 def drop(deleted: int) -> str:
     return f"drop without {deleted}"
 
 
-def measures(scored: Sequence[Case], explained: Sequence[Explained]) -> pd.DataFrame:
+def measures(scored: Sequence[OpinionCase], explained: Sequence[Explained]) -> pd.DataFrame:
     """A row for each case and method. A drop is in the probability of the run's first answer."""
     rows = []
     for number, (case, (answer, rankings, after)) in enumerate(zip(scored, explained, strict=True)):
         for method, order in rankings.items():
             ranks = 1 + np.flatnonzero([word in case.gold for word in order])
-            shares = [_shares(one)[str(answer.polarity)] for one in (answer, *after[method])]
+            shares = [_shares(judged)[str(answer.polarity)] for judged in (answer, *after[method])]
             rows.append(
                 {"case": number, "sentence": case.example.key, "method": method}
                 | {HIT: float(ranks[0] == 1), PRECISION: np.mean(np.arange(1, len(ranks) + 1) / ranks)}
@@ -106,11 +109,10 @@ def scores(measures: pd.DataFrame, measure: str, against: str | None = None) -> 
     """Each method's mean, or its lead over a baseline on the same cases. Sentences are resampled whole."""
     table = measures.set_index(["sentence", "case", "method"])[measure].unstack()
     table = table if against is None else table.sub(table[against], axis=0)
-    rows = [
-        (method, *mean_interval(own, own.index.get_level_values("sentence")), len(own))
-        for method in measures.method.unique()
-        for own in [table[method].dropna()]
-    ]
+    rows = []
+    for method in measures.method.unique():
+        values = table[method].dropna()
+        rows.append((method, *mean_interval(values, values.index.get_level_values("sentence")), len(values)))
     return pd.DataFrame(rows, columns=["name", "value", "low", "high", "count"])
 
 

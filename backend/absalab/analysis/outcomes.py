@@ -24,8 +24,8 @@ NONE = "none"  # the label of the side that has no aspect there
 _OPINION_SPAN = ["opinion_start", "opinion_end"]
 
 
-class Row(NamedTuple):
-    """One case: a gold label and the answer for it, or an answer that goes with no gold label."""
+class Case(NamedTuple):
+    """A gold label and the answer for it, or an answer that goes with no gold label."""
 
     example: int  # an index
     start: int  # of the gold span, where there is one
@@ -43,11 +43,11 @@ def cases(question: Question, gold: Sequence[Example], predicted: Sequence[Examp
     """A row for each gold label, and one for each prediction that goes with none."""
     cases_of = _triplets if question is Question.TRIPLETS else _found if question.finds else _given
     rows = [
-        Row(index, *case)
+        Case(index, *case)
         for index, pair in enumerate(zip(gold, predicted, strict=True))
         for case in cases_of(question, *pair)
     ]
-    table = pd.DataFrame(rows, columns=Row._fields).astype({"example": int, "confidence": float})
+    table = pd.DataFrame(rows, columns=Case._fields).astype({"example": int, "confidence": float})
     if question is not Question.TRIPLETS:
         table = table.drop(columns=_OPINION_SPAN)
     # 2 x correct / (gold + predicted) is F1, and also accuracy where every gold label must get an answer.

@@ -4,7 +4,7 @@ from collections.abc import Sequence
 from dataclasses import replace
 from itertools import chain
 
-from absalab.analysis.explanations import DELETED, Case, Explained, baselines, ranking, read_by_aspect
+from absalab.analysis.explanations import DELETED, OpinionCase, Explained, baselines, ranking, read_by_aspect
 from absalab.data.example import Aspect, Example
 from absalab.inference.attribution import attention, integrated_gradients, occlusion
 from absalab.inference.editing import edit
@@ -15,7 +15,7 @@ from absalab.views.base import WordWeights
 from absalab.views.graphs import DependencyGraph, WordGraph
 
 
-def explain(predictor: Predictor, cases: Sequence[Case]) -> list[Explained]:
+def explain(predictor: Predictor, cases: Sequence[OpinionCase]) -> list[Explained]:
     examples = predictor.enrich([case.example for case in cases])
     return [
         _explained(predictor, case._replace(example=example), answer)
@@ -23,7 +23,7 @@ def explain(predictor: Predictor, cases: Sequence[Case]) -> list[Explained]:
     ]
 
 
-def _explained(predictor: Predictor, case: Case, answer: Aspect) -> Explained:
+def _explained(predictor: Predictor, case: OpinionCase, answer: Aspect) -> Explained:
     views = [*_views(predictor, case, answer), *baselines(case)]
     rankings = {view.name: ranking(case, view) for view in views}
     deletions = {
@@ -38,7 +38,7 @@ def _explained(predictor: Predictor, case: Case, answer: Aspect) -> Explained:
     return Explained(answer, rankings, after)
 
 
-def _views(predictor: Predictor, case: Case, answer: Aspect) -> list[WordWeights]:
+def _views(predictor: Predictor, case: OpinionCase, answer: Aspect) -> list[WordWeights]:
     asked = case.example, Target(case.aspect.start, case.aspect.stop)
     abilities = predictor.run.abilities
     attended = attention(predictor, *asked)
@@ -51,7 +51,7 @@ def _views(predictor: Predictor, case: Case, answer: Aspect) -> list[WordWeights
     return [*views, integrated_gradients(predictor, *asked, label), occlusion(predictor, *asked, label)]
 
 
-def _without(case: Case, words: frozenset[int]) -> Example:
+def _without(case: OpinionCase, words: frozenset[int]) -> Example:
     """The words leave the text. Were they only blanked, occlusion would be scored by its own measure."""
     shorter, focus = edit(case.example, dict.fromkeys(words, ""), Target(case.aspect.start, case.aspect.stop))
     return replace(shorter, aspects=(Aspect(*shorter.span_of(focus.words)),))

@@ -135,4 +135,4 @@ def gold_log_probability(logits: Tensor, labels: Tensor) -> Tensor:
 
 def inverse_frequencies(counts: Tensor) -> Tensor:
     """Class weights whose mean over the counted targets is 1."""
-    return counts.sum() / ((counts > 0).sum() * counts.clamp(min=1))
+    return counts.sum() / ((counts > 0).sum().clamp(min=1) * counts.clamp(min=1))
