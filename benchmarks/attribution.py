@@ -32,7 +32,7 @@ def questions() -> list[tuple[Example, Target]]:
 def ours(precision: str) -> Callable[[int], list[Attribution]]:
     predictor, asked = Predictor(open_run("asc-bert"), "cpu"), questions()
     predictor.run.info.settings["precision"] = precision
-    return lambda number: [integrated_gradients(predictor, *one) for one in asked]
+    return lambda number: [integrated_gradients(predictor, *question) for question in asked]
 
 
 def stock(answers: list[Attribution]) -> Work:
@@ -40,11 +40,11 @@ def stock(answers: list[Attribution]) -> Work:
     from transformers import AutoModel
 
     predictor = Predictor(open_run("asc-bert"), "cpu")
-    own = predictor.model
+    trained = predictor.model
     model = AutoModel.from_pretrained(predictor.run.info.encoder, add_pooling_layer=False).eval()
-    model.load_state_dict(own.get_submodule("encoder.transformer").state_dict())
-    classifier = own.get_submodule("classifier")
-    inputs = [own.prepare([predictor.focused(*one)]) for one in questions()]
+    model.load_state_dict(trained.get_submodule("encoder.transformer").state_dict())
+    classifier = trained.get_submodule("classifier")
+    inputs = [trained.prepare([predictor.focused(*question)]) for question in questions()]
 
     def log_odds(embeddings: Tensor, segments: Tensor, label: int) -> Tensor:
         logits = classifier(model(inputs_embeds=embeddings, token_type_ids=segments).last_hidden_state[:, 0])

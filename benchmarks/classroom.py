@@ -49,7 +49,9 @@ async def send(socket: ClientConnection, request: BackMsg) -> Page:
     while not (reply := ForwardMsg.FromString(await socket.recv(decode=False))).HasField("script_finished"):
         if reply.delta.HasField("new_element"):
             elements[tuple(reply.metadata.delta_path)] = reply.delta.new_element
-    shown = [one for _, one in sorted(elements.items()) if one.WhichOneof("type") not in NOT_COMPARED]
+    shown = [
+        element for _, element in sorted(elements.items()) if element.WhichOneof("type") not in NOT_COMPARED
+    ]
     for element in shown:
         assert not element.HasField("exception"), element
         assert element.alert.format != element.alert.ERROR, element
@@ -97,10 +99,10 @@ def report(who: str, seconds: list[float]) -> None:
 async def load(site: str, opening: list[str]) -> None:
     visits = [Visit(lesson, sentence) for sentence, lesson in product(SENTENCES, lesson_files())]
     alone = {visit: [page async for page in pages(site, visit)] for visit in visits}
-    report("Alone", [page.seconds for own in alone.values() for page in own])
+    report("Alone", [page.seconds for pages in alone.values() for page in pages])
     firsts = cycle(visit for visit in visits if not opening or visit.lesson in opening)
     students = [study(site, next(firsts), alone, random.Random(seed)) for seed in range(STUDENTS)]
-    report(f"{STUDENTS} at once", [one for own in await asyncio.gather(*students) for one in own])
+    report(f"{STUDENTS} at once", [wait for waits in await asyncio.gather(*students) for wait in waits])
 
 
 if __name__ == "__main__":

@@ -33,11 +33,11 @@ def save_random_encoder(data: str, folder: str) -> None:
 def compare(data: str, device: str, rounds: int, warm_up: int) -> None:
     with TemporaryDirectory() as encoder:
         save_random_encoder(data, encoder)
-        own = partial(ours, data, device=device, encoder=encoder, precision="bf16", loss="ghm")
+        our_step = partial(ours, data, device=device, encoder=encoder, precision="bf16", loss="ghm")
         rivals = {
             BASELINE: partial(stock, data, warm_up + rounds, device, encoder=encoder),
-            "absalab, eager": partial(own, capture=False),
-            "absalab, CUDA graphs": own,
+            "absalab, eager": partial(our_step, capture=False),
+            "absalab, CUDA graphs": our_step,
         }
         report(race(rivals, rounds, warm_up), BASELINE)
 

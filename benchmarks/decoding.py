@@ -30,11 +30,11 @@ if __name__ == "__main__":
         sys.exit("This needs a tagger with BIOES tags and polarities.")
     examples = list(filter(task.teaches, open_corpus(data).examples("test")))
     probabilities = [answers[task.name].probabilities for answers in predictor.answer(examples)]
-    likeliest = [own.argmax(1) for own in probabilities]
+    likeliest = [rows.argmax(1) for rows in probabilities]
     decoded = {
         "the likeliest valid sequence": list(map(task.decode, probabilities)),
         "each word's likeliest tag, broken terms dropped": [
-            whole_terms_alone(task, own) for own in likeliest
+            whole_terms_alone(task, tags) for tags in likeliest
         ],
         "each word's likeliest tag, broken terms kept": likeliest,
     }

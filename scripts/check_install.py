@@ -40,7 +40,9 @@ def install(source: str, folder: Path) -> Path:
 
 def check(command: Path) -> None:
     answer = json.loads(subprocess.check_output([command, "predict", "--json", "The soup was awful."]))
-    assert [(one["term"], one["polarity"]) for one in answer["aspects"]] == [("soup", "negative")], answer
+    assert [(found["term"], found["polarity"]) for found in answer["aspects"]] == [("soup", "negative")], (
+        answer
+    )
     with dashboard(command=[str(command), "app"]) as site, chromium() as browser:
         visit(page := browser.new_page(), site)
         expect(keyed(page, "analysis")).to_contain_text("pasta")

@@ -44,21 +44,6 @@ def opined(text, *triplets):
     )
 
 
-def with_opinions(text, *triplets):
-    """Each triplet is a word's number or None, a word's number, and a polarity."""
-    example = Example.from_text(text, exhaustive=True)
-    opinions = [
-        Opinion(None if term is None else example.words[term], example.words[word], None, polarity)
-        for term, word, polarity in triplets
-    ]
-    terms = sorted({opinion.aspect for opinion in opinions} - {None})
-    return replace(
-        example,
-        aspects=tuple(Aspect.of(term, [said for said in opinions if said.aspect == term]) for term in terms),
-        opinions_without_term=tuple(opinion for opinion in opinions if opinion.aspect is None),
-    )
-
-
 def save_splits(folder, examples):
     """The same examples as train, dev and test. Train has many copies, so that few steps end an epoch."""
     for split, copies in {"train": 200, "dev": 1, "test": 1}.items():

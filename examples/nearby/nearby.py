@@ -40,8 +40,8 @@ class Nearby(Model[Words]):
     def prepare(self, examples: Sequence[Example]) -> Words:
         places = [torch.arange(len(example.words), device=self.device) for example in examples]
         weights = [
-            torch.stack([self._weights(own, term) for term in self.tasks[0].targets(example)])
-            for example, own in zip(examples, places, strict=True)
+            torch.stack([self._weights(words, term) for term in self.tasks[0].targets(example)])
+            for example, words in zip(examples, places, strict=True)
         ]
         return Words(
             [form for e in examples for form in e.forms], torch.cat(places), torch.block_diag(*weights)

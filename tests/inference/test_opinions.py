@@ -17,15 +17,18 @@ from absalab.data.language import has_other_language
 from absalab.runs.cautions import is_foreign_to
 from absalab.runs.store import open_run
 from absalab.tasks.triplets import triplet_scores
-from tiny import with_opinions
+from tiny import opined
 
-TASTY = with_opinions("Tasty but cold soup .", (3, 0, "positive"), (3, 2, "negative"))
+TASTY = opined("Tasty but cold soup .", ("soup", "Tasty", "positive"), ("soup", "cold", "negative"))
 TEXTS = [
     replace(TASTY, aspects=(replace(TASTY.aspects[0], polarity="negative"),)),
-    with_opinions(
-        "Great food and wine , rude staff .", (1, 0, "positive"), (3, 0, "positive"), (6, 5, "negative")
+    opined(
+        "Great food and wine , rude staff .",
+        ("food", "Great", "positive"),
+        ("wine", "Great", "positive"),
+        ("staff", "rude", "negative"),
     ),
-    with_opinions("I love them .", (None, 1, "positive")),
+    opined("I love them .", (None, "love", "positive")),
 ]
 pytestmark = pytest.mark.filterwarnings("ignore::UserWarning")
 
@@ -123,11 +126,19 @@ def test_a_run_that_gives_no_polarity_cannot_be_told_a_term():
 
 def test_the_cases_of_triplets_add_up_to_their_score():
     text = "Tasty but cold soup , very rude staff , dear wine"
-    gold = with_opinions(
-        text, (3, 0, "positive"), (3, 2, "negative"), (7, 6, "negative"), (10, 9, "negative")
+    gold = opined(
+        text,
+        ("soup", "Tasty", "positive"),
+        ("soup", "cold", "negative"),
+        ("staff", "rude", "negative"),
+        ("wine", "dear", "negative"),
     )
-    predicted = with_opinions(
-        text, (3, 0, "positive"), (7, 6, "neutral"), (7, 5, "neutral"), (10, 9, "negative")
+    predicted = opined(
+        text,
+        ("soup", "Tasty", "positive"),
+        ("staff", "rude", "neutral"),
+        ("staff", "very", "neutral"),
+        ("wine", "dear", "negative"),
     )
     wine = predicted.aspects[-1]
     wider = replace(wine, start=gold.words[8].start)
@@ -140,8 +151,8 @@ def test_the_cases_of_triplets_add_up_to_their_score():
 
 
 def test_another_tools_opinion_words_are_moved_onto_the_gold_text():
-    gold = with_opinions("Cold,  nasty soup!", (3, 2, "negative"))
-    (moved,) = match_predictions([gold], [with_opinions("cold , nasty soup !", (3, 2, "negative"))])
+    gold = opined("Cold,  nasty soup!", ("soup", "nasty", "negative"))
+    (moved,) = match_predictions([gold], [opined("cold , nasty soup !", ("soup", "nasty", "negative"))])
     assert moved.opinions == gold.opinions
 
 

@@ -14,7 +14,7 @@ from absalab.nn.ragged import Ragged
 from absalab.tasks.base import Answer
 from absalab.tasks.opinions import REACH, Linking, OpinionTagging
 from absalab.tasks.triplets import triplet_scores
-from tiny import with_opinions
+from tiny import opined
 
 
 def answered_with_its_labels(example):
@@ -27,17 +27,18 @@ def answered_with_its_labels(example):
 
 @given(st.data())
 def test_the_labels_decode_to_the_opinions_that_they_came_from(data):
-    words = data.draw(st.permutations(range(REACH)))
+    text = [f"word{number:02}" for number in range(REACH)]
+    words = data.draw(st.permutations(text))
     terms, triplets = words[:3], []
     for word in words[3 : data.draw(st.integers(4, 8))]:
         polarity = data.draw(st.sampled_from(POLARITIES))
         triplets += [(term, word, polarity) for term in data.draw(st.sets(st.sampled_from(terms))) or [None]]
-    example = with_opinions("word " * REACH, *triplets)
+    example = opined(" ".join(text), *triplets)
     assert set(answered_with_its_labels(example).opinions) == set(example.opinions)
 
 
 def test_no_link_crosses_a_sentence():
-    example = with_opinions("We had soup. Lovely.", (2, 4, "positive"))
+    example = opined("We had soup. Lovely.", ("soup", "Lovely", "positive"))
     assert [opinion.aspect for opinion in answered_with_its_labels(example).opinions_without_term] == [None]
 
 
@@ -49,11 +50,19 @@ def test_a_text_with_no_opinion_words_teaches_nothing_about_them():
 
 def test_a_triplet_needs_both_spans_and_the_polarity():
     text = "Tasty but cold soup , rude staff , dear"
-    gold = with_opinions(
-        text, (3, 0, "positive"), (3, 2, "negative"), (6, 5, "negative"), (None, 8, "negative")
+    gold = opined(
+        text,
+        ("soup", "Tasty", "positive"),
+        ("soup", "cold", "negative"),
+        ("staff", "rude", "negative"),
+        (None, "dear", "negative"),
     )
-    predicted = with_opinions(
-        text, (3, 0, "positive"), (3, 5, "negative"), (6, 5, "neutral"), (6, 8, "negative")
+    predicted = opined(
+        text,
+        ("soup", "Tasty", "positive"),
+        ("soup", "rude", "negative"),
+        ("staff", "rude", "neutral"),
+        ("staff", "dear", "negative"),
     )
     assert triplet_scores([gold], [predicted]) == pytest.approx(
         {"precision": 1 / 4, "recall": 1 / 3, "f1": 2 / 7}

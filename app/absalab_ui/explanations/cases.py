@@ -4,7 +4,7 @@ from collections.abc import Sequence
 
 import streamlit as st
 
-from absalab.analysis.explanations import DELETED, OpinionCase, Explained
+from absalab.analysis.explanations import DELETED, Explained, OpinionCase
 from absalab.plots import palette
 from absalab.plots.markup import Mark, aspect_mark, marked
 from absalab.runs.run import Run

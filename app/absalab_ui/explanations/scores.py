@@ -7,7 +7,7 @@ import streamlit as st
 from streamlit.delta_generator import DeltaGenerator
 
 from absalab.analysis import explanations
-from absalab.analysis.explanations import BASELINES, DELETED, HIT, PRECISION, OpinionCase, Explained, drop
+from absalab.analysis.explanations import BASELINES, DELETED, HIT, PRECISION, Explained, OpinionCase, drop
 from absalab.data.catalogue import CATALOGUE
 from absalab.data.corpora import Corpus
 from absalab.errors import AbsaError

@@ -24,6 +24,11 @@ def recipes(as_json: AsJson = False) -> None:
     if as_json:
         presets = [{preset: recipe.configure(preset).model_dump() for preset in PRESETS} for recipe in found]
         pairs = zip(found, presets, strict=True)
-        print_json([{"name": r.name, "summary": r.summary, "presets": own} for r, own in pairs])
+        print_json(
+            [
+                {"name": recipe.name, "summary": recipe.summary, "presets": settings}
+                for recipe, settings in pairs
+            ]
+        )
     else:
         print_table(("name", "summary"), [(recipe.name, recipe.summary) for recipe in found])

@@ -4,7 +4,7 @@ from collections.abc import Sequence
 from dataclasses import replace
 from itertools import chain
 
-from absalab.analysis.explanations import DELETED, OpinionCase, Explained, baselines, ranking, read_by_aspect
+from absalab.analysis.explanations import DELETED, Explained, OpinionCase, baselines, ranking, read_by_aspect
 from absalab.data.example import Aspect, Example
 from absalab.inference.attribution import attention, integrated_gradients, occlusion
 from absalab.inference.editing import edit
