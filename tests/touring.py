@@ -7,14 +7,14 @@ from urllib.parse import parse_qs, urlencode, urlsplit
 
 from absalab.data.corpora import SAMPLE, corpus_names
 from absalab.paths import BUNDLE
-from absalab.runs.store import LARGE_ANALYSER
+from absalab.runs.store import LARGE_ANALYSER, MULTILINGUAL_ANALYSER
 from browser import PATIENCE, click_mark, expect, settle, visit
 
 PAGES = [script.stem.partition("_")[2] for script in sorted((BUNDLE / "pages").glob("[0-9]*.py"))]
 SENTENCE = "The screen is sharp, but the battery drains fast."
 FIELDS = ("stSelectbox", "stMultiSelect", "stRadio", "stCheckbox", "stSlider", "stTextArea", "stTextInput")
 SWITCHES = ("stButtonGroup", "stPagination")
-_DOWNLOADS = {LARGE_ANALYSER, *corpus_names()} - {SAMPLE}
+_DOWNLOADS = {LARGE_ANALYSER, MULTILINGUAL_ANALYSER, *corpus_names()} - {SAMPLE}
 
 _STILL = """
 const sheet = new CSSStyleSheet();

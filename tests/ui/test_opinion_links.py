@@ -11,12 +11,13 @@ from streamlit.testing.v1 import AppTest
 from absalab.data import corrections
 from absalab.data.corpora import open_corpus
 from absalab.data.datasets import remove_dataset, store_dataset
-from absalab.data.example import POLARITIES, Opinion
+from absalab.data.example import POLARITIES, Example, Opinion
 from absalab.data.jsonl import to_line
 from absalab.data.mapping import Mapping
 from absalab.data.words import Span
 from absalab.plots import palette
 from absalab.plots.markup import Mark, marked, with_answers, with_aspects
+from absalab_ui.analyse import languages
 from absalab_ui.analyse.text import answers_table
 from browser import expect, keyed, settle, visit
 from tiny import opined
@@ -63,6 +64,13 @@ def test_one_opinion_points_at_several_terms():
     example = opined("房间和早餐都很好", ("房间", "很好", "positive"), ("早餐", "很好", "positive"))
     sentence = parsed(with_aspects(example))
     assert (outlined(sentence), above(sentence, "conic")) == ([("很好", "+")], ["房间", "早餐"])
+
+
+@pytest.mark.parametrize(("text", "side"), [("room clean", "right"), ("الغرفة نظيفة", "left")])
+def test_an_arrow_reaches_its_term_from_the_side_of_its_words(text, side):
+    term, words = text.split()
+    sentence = parsed(with_aspects(opined(text, (term, words, "positive"))))
+    assert above(sentence, f"{side} 0 bottom") == [term]
 
 
 def test_an_opinion_that_finds_no_room_for_an_arrow_names_its_term():
@@ -129,6 +137,40 @@ def test_the_summary_counts_words_and_leads_to_their_reviews(home):
 def test_the_summary_copes_with_no_words_and_with_no_terms(home):
     assert not summary_of([opined("The soup", ("soup", None, "neutral"))]).pills
     assert listed(summary_of([opined("Too dear", (None, "dear", "negative"))])) == ["Too dear"]
+
+
+def test_a_suggestions_opinions_are_saved_with_it(home):
+    def page(example, suggestion):
+        from absalab.data.corpora import open_corpus
+        from absalab_ui.shared.editor import show_editor
+
+        show_editor(open_corpus("sample"), example, suggestion)
+
+    bare = Example.from_text(SOUP.text)
+    app = AppTest.from_function(page, args=(bare, SOUP), default_timeout=120).run()
+    next(button for button in app.button if button.label == "Save labels").click().run()
+    assert corrections.corrections("sample")[bare.key].apply(bare) == SOUP
+
+
+def test_the_multilingual_run_is_offered_for_another_language_if_it_exists(home, monkeypatch):
+    def page(text):
+        from absalab.data.example import Example
+        from absalab.runs.store import open_run
+        from absalab_ui.analyse.languages import offer_multilingual
+
+        offer_multilingual(open_run("analyser"), [Example.from_text(text)])
+
+    def opened(text, multilingual):
+        monkeypatch.setattr(languages, "MULTILINGUAL_ANALYSER", multilingual)
+        app = AppTest.from_function(page, args=(text,), default_timeout=120).run()
+        assert not app.exception
+        return app
+
+    german = "Das Zimmer war sauber, aber das Frühstück hat uns nicht geschmeckt."
+    assert not opened(german, "no-such-run").button
+    assert not opened("The room was clean, but we did not like the breakfast.", "analyser-large").button
+    app = opened(german, "analyser-large").button[0].click().run()
+    assert app.query_params["run"] in ("analyser-large", ["analyser-large"])
 
 
 @pytest.mark.browser

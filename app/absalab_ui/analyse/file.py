@@ -12,6 +12,7 @@ from absalab.data.datasets import dataset_names, remove_dataset
 from absalab.runs.run import Run
 from absalab_ui.analyse.download import offer_download
 from absalab_ui.analyse.labelling import show_labelling
+from absalab_ui.analyse.languages import offer_multilingual
 from absalab_ui.analyse.opinions import show_opinions
 from absalab_ui.analyse.rows import analysed_texts, read_rows
 from absalab_ui.shared import caches, charts, controls, kept, state
@@ -37,7 +38,9 @@ def file_picker() -> Corpus:
 
 def show_file(corpus: Corpus, run: Run, extractor: Run | None) -> None:
     section = kept.segmented_control("Section", _SECTIONS, "section", label_visibility="collapsed")
-    controls.show_cautions(run, *corpus.for_scoring()[:200])
+    first_texts = corpus.for_scoring()[:200]
+    controls.show_cautions(run, *first_texts)
+    offer_multilingual(run, first_texts)
     if section == "Opinions":
         _show_opinions(corpus, run, extractor)
     elif section == "Label":

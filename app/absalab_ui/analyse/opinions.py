@@ -104,14 +104,13 @@ def _show_words_of(group: str, words: pd.DataFrame, chosen: Choice) -> None:
             name = f"**{literal(group)}**"
             st.button(name, key=f"reviews of {group}", type="tertiary", on_click=_open, args=(group, None))
         if labels:
-            st.pills(
+            st.container().pills(
                 literal(f"Said of {group}"),
                 list(labels),
                 format_func=lambda option: literal(labels[option]),
                 key=key,
                 label_visibility="collapsed",
                 wrap=True,
-                width="stretch",
                 on_change=lambda: _open(group, st.session_state[key]),
             )
 

@@ -14,6 +14,7 @@ from absalab.runs.run import Run
 from absalab.runs.store import DEFAULT_RUN, LARGE_ANALYSER
 from absalab.tasks.base import Target
 from absalab.views.base import WordLabels
+from absalab_ui.analyse.languages import offer_multilingual
 from absalab_ui.renderers import show_view
 from absalab_ui.shared import caches, charts, controls, kept, state
 from absalab_ui.shared.markup import literal
@@ -35,6 +36,7 @@ def legend(run: Run) -> str:
 
 def show_analysis(example: Example, run: Run, extractor: Run | None) -> None:
     controls.show_cautions(run, example)
+    is_redirected = offer_multilingual(run, [example])
     predicted = caches.pipeline(run, extractor).annotate([example])[0]
     with st.container(border=True, key="analysis"):
         st.html(with_aspects(predicted, large=True))
@@ -55,7 +57,7 @@ def show_analysis(example: Example, run: Run, extractor: Run | None) -> None:
         st.dataframe(table, hide_index=True, column_config=bars, placeholder="")
         charts.download(table, "aspects", credit=charts.source(run))
     st.caption(literal(f"{charts.source(run)} {run.headline()}"))
-    if run.name == DEFAULT_RUN:
+    if run.name == DEFAULT_RUN and not is_redirected:  # the large analyser reads only English too
         st.button(
             "Ask the large analyser",
             icon=":material/upgrade:",

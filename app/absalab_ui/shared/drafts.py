@@ -117,7 +117,9 @@ class Draft(BaseModel, frozen=True):
         overlapped = [opinion for opinion in said if opinion.words and _overlap(opinion.words, words)]
         is_new = all(opinion.words != words for opinion in overlapped)
         if not is_new:
-            judged = [replace(each, polarity=polarity) if each.words == words else each for each in said]
+            judged = [
+                replace(opinion, polarity=polarity) if opinion.words == words else opinion for opinion in said
+            ]
             return self._revising(term, judged)
         categories = [opinion.category for opinion in overlapped or (said if term else [])]
         added = Opinion(term, words, next(iter(categories), None), polarity)

@@ -26,6 +26,7 @@ from absalab_ui.shared.markup import literal
 
 _OPEN = "correcting"  # the choice that says which text's dialog is open
 _REFUSED = "save refused"
+_NEAREST = 6  # terms that are offered for new opinion words
 
 
 def correct_button(corpus: Corpus, example: Example, key: str) -> None:
@@ -142,7 +143,7 @@ class _Editor:
     def _show_labels(self, draft: Draft, edited: Example) -> None:
         if span := draft.marked_span(edited):
             add, unmark = partial(self._edit, Draft.adding, span), partial(self._edit, Draft.marking, [])
-            self._show_roles(draft, edited)
+            self._show_roles(draft, _roles(edited, span))
             self._show_row("new aspect", edited.term(span), None, add, unmark)
         for aspect in edited.aspects:
             judge = partial(self._edit, Draft.judging, aspect.span)
@@ -160,8 +161,7 @@ class _Editor:
             st.caption("No aspect is marked. Saving says that this text has none.")
         self._show_opinions(edited)
 
-    def _show_roles(self, draft: Draft, edited: Example) -> None:
-        roles = _roles(edited)
+    def _show_roles(self, draft: Draft, roles: dict[Role, str]) -> None:
         by_name = {name: role for role, name in roles.items()}
         key = self._key("role")
         kept.mirror(key, roles.get(draft.role))
@@ -277,11 +277,12 @@ def _whole_text_labels(example: Example) -> str:
     return " · ".join(labels)
 
 
-def _roles(example: Example) -> dict[Role, str]:
+def _roles(example: Example, words: Span) -> dict[Role, str]:
     """What marked words can be, by name. A term that occurs again gets its number."""
     roles: dict[Role, str] = {"aspect": "an aspect"}
     seen: Counter[str] = Counter()
-    for aspect in example.aspects:
+    by_distance = sorted(example.aspects, key=lambda aspect: abs(aspect.start - words.start))
+    for aspect in sorted(by_distance[:_NEAREST], key=lambda aspect: aspect.start):
         term = quoted(example.term(aspect))
         seen[term] += 1
         roles[aspect.span] = f"said of {term}" + (f" ({seen[term]})" if seen[term] > 1 else "")

@@ -49,7 +49,10 @@ def statements(examples: Sequence[Example], mentioned: pd.DataFrame) -> pd.DataF
             if aspect.polarity and aspect.opinions:
                 group = groups[_plain(example, aspect.span)]
                 stated = [opinion for opinion in aspect.opinions if opinion.words]
-                rows += [(index, group, _plain(example, each.words), each.polarity or "") for each in stated]
+                rows += [
+                    (index, group, _plain(example, opinion.words), opinion.polarity or "")
+                    for opinion in stated
+                ]
         for opinion in example.opinions_without_term:
             rows.append((index, NO_TERM, _plain(example, opinion.words), opinion.polarity or ""))
     return pd.DataFrame(rows, columns=["example", "group", "words", "polarity"])

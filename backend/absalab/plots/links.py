@@ -10,6 +10,7 @@ from collections import defaultdict
 from collections.abc import Iterable, Iterator, Mapping
 from itertools import pairwise
 from typing import NamedTuple
+from unicodedata import bidirectional
 
 from absalab.data.example import Opinion, joint_polarity
 from absalab.data.words import Span
@@ -17,7 +18,8 @@ from absalab.plots import palette
 
 STYLE = """
 .sentence .opinion { border: 1.5px solid; border-radius: 0.6em; padding: 0.05em 0.25em; }
-.sentence .linked { vertical-align: calc(-1 * var(--depth)); }
+.sentence .opinion::after { white-space: nowrap; }
+.sentence .linked { vertical-align: calc(-1 * var(--depth)); padding-top: var(--depth); }
 .sentence .linked > span { vertical-align: var(--depth); }
 """
 _LANES = 4  # arrows under one another; an opinion that finds no free lane names its terms instead
@@ -66,13 +68,20 @@ def linked_text(text: str, tags: Mapping[Span, str], opinions: Iterable[Opinion]
     for arrow in arrows:
         for place in range(arrow.first, arrow.last + 1):
             arrows_under[place].append(arrow)
+    is_mirrored = _runs_leftwards(text)
     parts = []
     for place, (span, tag) in enumerate(stretches):
         content = "".join(_outlined(text, piece, cuts, outlines) for piece in _cut(span, cuts))
         if tag:
             content = f"{tag}{content}</mark>"
-        parts.append(_underlined(content, place, arrows_under[place]))
+        parts.append(_underlined(content, place, arrows_under[place], is_mirrored))
     return "".join(parts)
+
+
+def _runs_leftwards(text: str) -> bool:
+    """As Arabic and Hebrew do. Its first letter decides."""
+    directions = (bidirectional(character) for character in text if character.isalpha())
+    return next(directions, "L") in ("R", "AL")
 
 
 def _phrases(opinions: Iterable[Opinion]) -> list[_Phrase]:
@@ -174,7 +183,7 @@ def _outlined(text: str, piece: Span, cuts: list[int], outlines: Mapping[int, _O
     return f'<span class="opinion" {look}{noted}>{content}</span>'
 
 
-def _underlined(content: str, place: int, arrows: list[_Arrow]) -> str:
+def _underlined(content: str, place: int, arrows: list[_Arrow], is_mirrored: bool) -> str:
     """The outer span sinks to make room for the arrows, and the inner one lifts the text back."""
     if not arrows:
         return content
@@ -183,31 +192,34 @@ def _underlined(content: str, place: int, arrows: list[_Arrow]) -> str:
     rising = [arrow for arrow in arrows if place == arrow.tail or place in arrow.heads]
     rising.sort(key=lambda arrow: arrow.lane if place == arrow.last else 2 * _LANES - arrow.lane)
     shares = {arrow: (rank + 1) / (len(rising) + 1) for rank, arrow in enumerate(rising)}
-    layers = [layer for arrow in arrows for layer in _layers(arrow, place, shares.get(arrow), depth)]
+    layers: list[str] = []
+    for arrow in arrows:
+        layers += _layers(arrow, place, shares.get(arrow), depth, is_mirrored)
     style = f"--depth:{depth}px;background:{','.join(layers)};background-repeat:no-repeat"
     return f'<span class="linked" style="{style}"><span>{content}</span></span>'
 
 
-def _layers(arrow: _Arrow, place: int, share: float | None, depth: int) -> Iterator[str]:
+def _layers(arrow: _Arrow, place: int, share: float | None, depth: int, is_mirrored: bool) -> Iterator[str]:
     """One arrow's part of a stretch's background. It rises at this `share` of the width, if at all."""
+    start, end = ("right", "left") if is_mirrored else ("left", "right")
     paint = f"linear-gradient({arrow.colour} 0 0)"
     lane = f"bottom {depth - arrow.depth}px"
     if share is None:
-        yield f"{paint} left 0 {lane}/100% {_STROKE}px"
+        yield f"{paint} center {lane}/200% {_STROKE}px"  # wider than needed, or rounding leaves gaps
         return
     if place > arrow.first:
-        yield f"{paint} left 0 {lane}/{share:.1%} {_STROKE}px"
+        yield f"{paint} {start} 0 {lane}/{share:.1%} {_STROKE}px"
     if place < arrow.last:
-        yield f"{paint} right 0 {lane}/{1 - share:.1%} {_STROKE}px"
+        yield f"{paint} {end} 0 {lane}/{1 - share:.1%} {_STROKE}px"
     is_head = place in arrow.heads
     top = _TIP + _HEAD_HEIGHT - 1 if is_head else _TIP // 2
-    yield f"{paint} {_centred(share, _STROKE)} {lane}/{_STROKE}px {arrow.depth - top}px"
+    yield f"{paint} {start} {_centred(share, _STROKE)} {lane}/{_STROKE}px {arrow.depth - top}px"
     if is_head:
         triangle = f"conic-gradient(from 145deg at top,{arrow.colour} 70deg,transparent 0)"
         foot = f"bottom {depth - _TIP - _HEAD_HEIGHT}px"
-        yield f"{triangle} {_centred(share, _HEAD_WIDTH)} {foot}/{_HEAD_WIDTH}px {_HEAD_HEIGHT}px"
+        yield f"{triangle} {start} {_centred(share, _HEAD_WIDTH)} {foot}/{_HEAD_WIDTH}px {_HEAD_HEIGHT}px"
 
 
 def _centred(share: float, width: int) -> str:
     """A background's percentage is of the room that the image leaves, hence the correction."""
-    return f"left calc({share:.1%} + {(share - 0.5) * width:.1f}px)"
+    return f"calc({share:.1%} + {(share - 0.5) * width:.1f}px)"
