@@ -87,7 +87,7 @@ def test_interventions_leave_no_trace_for_other_threads(model):
     changes = [AS_TRAINED, Intervention(mix=1.0), Intervention((EdgeEdit(False, 0, 1, False),))]
     alone = [graphs(model, change).attention.weights for change in changes]
     with ThreadPoolExecutor(3) as threads:
-        together = [one.attention.weights for one in threads.map(lambda c: graphs(model, c), changes * 5)]
+        together = [shown.attention.weights for shown in threads.map(lambda c: graphs(model, c), changes * 5)]
     np.testing.assert_allclose(together, alone * 5, atol=1e-7)
 
 

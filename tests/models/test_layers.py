@@ -41,7 +41,9 @@ def test_branches_are_wired_as_the_method_says(encoder, name, carried, fresh):
     wanted = model.classifier(torch.cat([h1, h2, h3, h4])[:, inputs.starts])
     value, scores, labels = objective(model, CrossEntropy())
     torch.testing.assert_close(scores.logits, wanted.mean(0))
-    torch.testing.assert_close(value, sum(torch.nn.functional.cross_entropy(own, labels) for own in wanted))
+    torch.testing.assert_close(
+        value, sum(torch.nn.functional.cross_entropy(branch, labels) for branch in wanted)
+    )
 
 
 def test_added_layers_train_only_adapters_of_their_own(encoder):
@@ -56,7 +58,9 @@ def test_extraction_trains_on_the_likelihood_of_each_branch(encoder):
     model = build("ae-hsum", encoder)
     torch.nn.init.normal_(model.crf.transitions)
     value, scores, labels = objective(model, CrossEntropy())
-    likelihoods = [model.crf(own, scores.chains.pad(labels), scores.chains.mask) for own in scores.emissions]
+    likelihoods = [
+        model.crf(branch, scores.chains.pad(labels), scores.chains.mask) for branch in scores.emissions
+    ]
     torch.testing.assert_close(value, -sum(likelihoods) / len(labels))
 
 

@@ -49,7 +49,7 @@ def command(*arguments):
 def test_phrases_carry_the_soft_label_of_their_node_and_only_sentences_a_hard_one(data):
     teacher, sentence = Predictor(open_run("of-trees")), tiny.examples()[0]
     taught = distil(teacher.model, [sentence], threshold=3)
-    assert [(one.text, one.sentiment) for one in taught] == [
+    assert [(example.text, example.sentiment) for example in taught] == [
         ("The soup was", None),
         ("The soup was lovely", None),
         ("The soup was lovely.", "positive"),
@@ -58,13 +58,17 @@ def test_phrases_carry_the_soft_label_of_their_node_and_only_sentences_a_hard_on
         node.probabilities for node in teacher.annotate([sentence])[0].tree if node.stop - node.first >= 3
     ]
     expected = np.array(nodes) @ [0, 0, 0.5, 1, 1]
-    np.testing.assert_allclose([one.soft_sentiment["positive"] for one in taught], expected, atol=1e-6)
+    np.testing.assert_allclose(
+        [example.soft_sentiment["positive"] for example in taught], expected, atol=1e-6
+    )
 
 
 def test_a_bert_labels_the_same_phrases_each_by_itself(data):
     trees, bert = (Predictor(open_run(name)) for name in ("of-trees", "of-texts"))
     taught = distil(bert.model, tiny.examples(), threshold=2)
-    assert [one.text for one in taught] == [one.text for one in distil(trees.model, tiny.examples(), 2)]
+    assert [example.text for example in taught] == [
+        example.text for example in distil(trees.model, tiny.examples(), 2)
+    ]
     (alone,) = bert.annotate([Example.from_text(taught[1].text)])
     assert taught[1].soft_sentiment == pytest.approx(alone.soft_sentiment, abs=1e-5)
 
@@ -82,7 +86,7 @@ def test_the_students_objective_is_the_batch_mean_of_hard_plus_soft_cross_entrop
 def test_a_student_stores_how_many_phrases_each_threshold_keeps(data, encoder, recipe, teacher):
     run = open_run(absalab.train(recipe, data, encoder=encoder, teacher=teacher, threshold=4, steps=2).name)
     lengths = run.table(PHRASE_LENGTHS)
-    assert kept_count(lengths, 1) == sum(2 * len(one.words) - 2 for one in tiny.examples()[:6])
+    assert kept_count(lengths, 1) == sum(2 * len(example.words) - 2 for example in tiny.examples()[:6])
     assert run.info.sentences["train"] == 6 + kept_count(lengths, 4)
 
 
