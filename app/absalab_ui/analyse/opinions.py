@@ -99,7 +99,7 @@ def _show_words_of(group: str, words: pd.DataFrame, chosen: Choice) -> None:
     chosen_group, said = chosen
     key = f"said of {group}"
     kept.mirror(key, said if group == chosen_group and said in labels else None)
-    with st.container(horizontal=True, gap="xsmall", wrap=False):
+    with st.container(horizontal=True, vertical_alignment="center", gap="xsmall", wrap=False):
         with st.container(width=130):
             name = f"**{literal(group)}**"
             st.button(name, key=f"reviews of {group}", type="tertiary", on_click=_open, args=(group, None))
