@@ -1,10 +1,14 @@
 """What each analyser learns from. `dmaste/beauty` is in no mix, so it stands for an unseen product."""
 
+import os
 from itertools import chain
+from pathlib import Path
 from typing import NamedTuple
 
 from absalab.data.corpora import open_corpus
 from absalab.data.example import Example
+from absalab.data.readers import read_file
+from absalab.inference.pipeline import Pipeline
 from analysers.mixing import some, train_split, trainable, with_opinions_from, with_prevailing_polarity
 
 SEMEVAL = ("semeval/2014/laptop", "semeval/2014/restaurant")
@@ -18,6 +22,7 @@ PRODUCTS = ("dmaste/electronics", "dmaste/fashion", "dmaste/home")
 QUADS = ("memd/books", "memd/clothing", "memd/hotel")
 LANGUAGES = ("en", "de", "es", "fr", "zh")
 TRANSLATED = ("m-absa/hotel", "m-absa/coursera", "m-absa/restaurant")
+_TAUGHT, _LONGEST = 6000, 60  # reviews, and their words
 
 
 class Mix(NamedTuple):
@@ -30,6 +35,16 @@ def english(semeval_copies: int = 2) -> Mix:
     mixed_polarities = some(train_split("mams/atsa"), 1500)
     train = [*semeval * semeval_copies, *mixed_polarities, *train_split(*PRODUCTS, *QUADS, "sample")]
     return _mix(train, _dev(SEMEVAL, 200) + _dev(PRODUCTS, 60))
+
+
+def taught_by(teacher: str) -> Mix:
+    """The English mix with SemEval once more, and unlabelled product reviews with the teacher's answers."""
+    folder = Path(os.environ["ABSALAB_DATA"], "dmaste", "unlabelled")
+    reviews = [example for file in sorted(folder.glob("*.txt")) for example in read_file(file).examples]
+    short = some(trainable(example for example in reviews if len(example.words) <= _LONGEST), _TAUGHT)
+    texts = [Example.from_text(example.text) for example in short]
+    labelled = english(semeval_copies=3)
+    return Mix(labelled.train + Pipeline.named(teacher).annotate(texts, fast=True), labelled.dev)
 
 
 def multilingual() -> Mix:

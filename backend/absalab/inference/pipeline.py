@@ -82,7 +82,7 @@ class Pipeline:
         extractor = self.extractor or open_run(DEFAULT_RUN)
         if not extractor.abilities.finds_terms:
             raise AbsaError(f"Run {extractor.name!r} cannot find aspects, so it cannot be the extractor.")
-        found = iter(self.load(extractor).annotate(raw, fast))
+        found = (answer.unlabelled() for answer in self.load(extractor).annotate(raw, fast))
         return [
             replace(example, aspects=next(found).aspects, exhaustive=True) if _is_raw(example) else example
             for example in examples

@@ -1,0 +1,100 @@
+"""Makes the analysers anew: `python -m analysers FOLDER`. It goes on from whatever is in the folder."""
+
+import os
+import shutil
+import sys
+from collections.abc import Callable
+from dataclasses import replace
+from pathlib import Path
+from typing import Any, NamedTuple
+
+from absalab.data.corpora import open_corpus
+from absalab.data.writers import write_file
+from absalab.inference.predictor import Predictor
+from absalab.paths import STARTERS
+from absalab.runs.run import INFO, Run
+from absalab.runs.store import has_run, open_run
+from absalab.training import session
+from absalab.training.plan import Request, make_plan
+from analysers import mixes
+
+SHARED = {"opinions": True, "batch": 24, "warmup": 0.06, "select": "last", "recorded": 0, "calibrate": True}
+ENGLISH_TESTS = (*mixes.SEMEVAL, "dmaste/beauty")
+MIXES: dict[str, Callable[[], mixes.Mix]] = {
+    "review-mix": mixes.english,
+    "taught-mix": lambda: mixes.taught_by("large"),
+    "multilingual-mix": mixes.multilingual,
+}
+
+
+class Stage(NamedTuple):
+    name: str
+    mix: str
+    settings: dict[str, Any]
+    parent: str | None = None
+    ships_as: str | None = None
+    tests: tuple[str, ...] = ENGLISH_TESTS  # whose scores the starter keeps
+
+
+STAGES = (
+    Stage(
+        "large",
+        "review-mix",
+        {"encoder": "FacebookAI/roberta-base", "rank": 16, "lr": 0.001, "steps": 1570},
+        ships_as="analyser-large",
+    ),
+    Stage("analyser-start", "review-mix", {"rank": 48, "lr": 0.002, "steps": 1570}),
+    Stage("small", "taught-mix", {"lr": 0.0015, "steps": 1500}, "analyser-start", ships_as="analyser"),
+    Stage(
+        "multilingual",
+        "multilingual-mix",
+        {
+            "encoder": "sentence-transformers/paraphrase-multilingual-MiniLM-L12-v2",
+            "rank": 24,
+            "lr": 0.002,
+            "steps": 1760,
+        },
+        ships_as="analyser-multilingual",
+        tests=tuple(f"m-absa/hotel/{language}" for language in mixes.LANGUAGES[1:]),
+    ),
+)
+
+
+def write_mix(name: str) -> None:
+    mix, folder = MIXES[name](), Path(name)
+    folder.mkdir(exist_ok=True)
+    write_file(mix.dev, folder / "dev.jsonl")
+    write_file(mix.train, folder / "train.jsonl")
+
+
+def train(stage: Stage) -> Run:
+    if has_run(stage.name):
+        run = open_run(stage.name)
+        return session.resume(run) if run.can_resume else run
+    if not Path(stage.mix, "train.jsonl").exists():
+        write_mix(stage.mix)
+    request = Request(
+        "tagger-linear", [stage.mix], stage.name, stage.parent, settings=SHARED | stage.settings
+    )
+    corpus = replace(open_corpus(stage.mix), name=stage.mix)  # or the run would name it by its whole path
+    return session.train(make_plan(request, [corpus]))
+
+
+def ship(run: Run, name: str, tests: tuple[str, ...]) -> None:
+    predictor = Predictor(run)
+    scores = {data: predictor.evaluate(open_corpus(data).for_scoring(), data) for data in tests}
+    info = run.info.model_copy(update={"metrics": run.info.metrics | scores})
+    shutil.rmtree(STARTERS / name, ignore_errors=True)
+    shutil.copytree(run.folder, STARTERS / name, ignore=shutil.ignore_patterns(".*"))
+    (STARTERS / name / INFO).write_text(info.model_dump_json(indent=1) + "\n", encoding="utf-8")
+
+
+if __name__ == "__main__":
+    work = Path(sys.argv[1]).absolute()
+    work.mkdir(exist_ok=True)
+    os.chdir(work)
+    os.environ["ABSALAB_HOME"] = str(work / "home")
+    for stage in STAGES:
+        trained = train(stage)
+        if stage.ships_as:
+            ship(trained, stage.ships_as, stage.tests)
