@@ -12,6 +12,7 @@ from hypothesis import strategies as st
 from onnxruntime import InferenceSession
 from transformers import AutoTokenizer, pipeline
 
+import absalab
 import tiny
 from absalab.data.corpora import open_corpus
 from absalab.data.example import Example
@@ -23,7 +24,7 @@ from absalab.models.core.registry import find_recipe
 from absalab.models.core.settings import QUICK_ENCODER
 from absalab.models.core.weights import restore, trained_weights
 from absalab.nn.encoder import Passage, load_encoder
-from absalab.runs.info import RunInfo
+from absalab.runs.info import RunInfo, TaskInfo
 from absalab.runs.run import Run
 from absalab.runs.store import open_run
 from absalab.runs.writer import RunWriter
@@ -41,6 +42,7 @@ def random_run(recipe_name, folder, family="bert", **changes):
         if "lora_B" in name or "classifier" in name:
             torch.nn.init.normal_(weights, std=0.3)
     info = RunInfo(recipe=recipe_name, settings=settings.model_dump(), encoder=encoder, selected_step=1)
+    info.tasks = [TaskInfo(name=task.name, unit=task.unit, labels=list(task.labels)) for task in model.tasks]
     with RunWriter(folder / "run", info) as writer:
         writer.write_weights(trained_weights(model))
     return Run.read(writer.folder)
@@ -115,6 +117,19 @@ def test_a_plain_pipeline_finds_the_analysers_terms_and_polarities(run, tmp_path
     wanted = [(term.start, term.end, term.polarity) for term in ours.aspects]
     assert [(term["start"], term["end"], term["entity_group"]) for term in found] == wanted
     assert ModelCard.load(tmp_path / "README.md").data.base_model == QUICK_ENCODER
+
+
+def test_an_exported_analyser_can_be_imported_again(home, tmp_path):
+    export_model(open_run("analyser"), "transformers", tmp_path / "out")
+    models = absalab.load("analyser"), absalab.import_run(f"hf:{tmp_path / 'out'}", name="back")
+    records = [model.predict(["The battery life is great, but the screen is dim."])[0] for model in models]
+    ours, back = ([(term["term"], term["polarity"]) for term in record["aspects"]] for record in records)
+    assert back == ours == [("battery life", "positive"), ("screen", "negative")]
+
+
+def test_the_card_says_that_opinion_words_are_left_out(tmp_path):
+    export_model(random_run("tagger-linear", tmp_path, opinions=True), "transformers", tmp_path / "out")
+    assert "opinion words are left out" in ModelCard.load(tmp_path / "out" / "README.md").text
 
 
 @pytest.fixture(scope="module", params=[QUICK_ENCODER, "FacebookAI/roberta-base"])

@@ -25,10 +25,12 @@ def export(
         out = out or Path(stored.name + SUFFIX)
         _write_archive(stored, out)
     else:
-        from absalab.exporting import export_model
+        from absalab.exporting import export_model, left_out
 
         out = out or Path(f"{stored.name}-{to}")
         export_model(stored, to, out)
+        for note in left_out(stored):
+            typer.echo(note, err=True)
     print(out)
 
 

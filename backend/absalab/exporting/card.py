@@ -42,6 +42,7 @@ def model_card(run: Run, task: Task, format_name: str, folder_name: str, differe
         _training(run),
         *_scores(run),
         "## Limits",
+        *left_out(run),
         f"- It was trained on passages of at most {LONGEST} words, and may do worse in other domains.\n"
         f"- On a few test sentences, its logits differ from the run's by at most {difference:.0e}.\n"
         "- Use the tokenizer in this folder, which splits words as in training. Training read only the "
@@ -50,6 +51,13 @@ def model_card(run: Run, task: Task, format_name: str, folder_name: str, differe
         "- The licences of the encoder and of the training data apply.",
     ]
     return "\n\n".join(sections) + "\n"
+
+
+def left_out(run: Run) -> list[str]:
+    """A stock model has one head, so only a run's first task is exported."""
+    if len(run.info.tasks) < 2:
+        return []
+    return ["The exported model finds terms and their polarity. The run's opinion words are left out."]
 
 
 def _metadata(run: Run, task: Task, format_name: str) -> str:
