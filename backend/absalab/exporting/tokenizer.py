@@ -17,7 +17,7 @@ def stock_tokenizer(encoder: Encoder[Any]) -> Any:
 
     original = encoder.word_pieces.tokenizer
     description = json.loads(original.backend_tokenizer.to_str())
-    _put_a_space_before_each_word(description["pre_tokenizer"])
+    _put_a_space_before_each_word(description["pre_tokenizer"] or {})
     backend = Tokenizer.from_str(json.dumps(description))
     backend.normalizer = normalizers.Sequence([*_plain_forms(), *_if_any(backend.normalizer)])
     backend.pre_tokenizer = pre_tokenizers.Sequence([_word_splitter(), *_if_any(backend.pre_tokenizer)])
@@ -43,7 +43,7 @@ def _word_splitter() -> Any:
     return pre_tokenizers.Split(Regex(pattern), behavior="removed", invert=True)
 
 
-def _put_a_space_before_each_word(pre_tokenizer: dict[str, Any] | None) -> None:
+def _put_a_space_before_each_word(pre_tokenizer: dict[str, Any]) -> None:
     match pre_tokenizer:
         case {"type": "ByteLevel"}:
             pre_tokenizer["add_prefix_space"] = True
