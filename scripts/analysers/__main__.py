@@ -8,21 +8,26 @@ from dataclasses import replace
 from pathlib import Path
 from typing import Any, NamedTuple
 
+from safetensors.numpy import save_file
+
 from absalab.data.corpora import open_corpus
 from absalab.data.writers import write_file
 from absalab.inference.predictor import Predictor
 from absalab.paths import STARTERS
-from absalab.runs.run import INFO, Run
+from absalab.runs.run import INFO, WEIGHTS, Run
 from absalab.runs.store import has_run, open_run
+from absalab.tasks.tagging import OUTSIDE
 from absalab.training import session
 from absalab.training.plan import Request, make_plan
 from analysers import mixes
+from analysers.leaning import best_lean
 
 SHARED = {"opinions": True, "batch": 24, "warmup": 0.06, "select": "last", "recorded": 0, "calibrate": True}
 ENGLISH_TESTS = (*mixes.SEMEVAL, "dmaste/beauty")
 MIXES: dict[str, Callable[[], mixes.Mix]] = {
     "review-mix": mixes.english,
-    "taught-mix": lambda: mixes.taught_by("large"),
+    "taught-mix": lambda: mixes.taught_by("analyser-large-start"),
+    "finishing-mix": mixes.finishing,
     "multilingual-mix": mixes.multilingual,
 }
 
@@ -38,13 +43,13 @@ class Stage(NamedTuple):
 
 STAGES = (
     Stage(
-        "large",
+        "analyser-large-start",
         "review-mix",
         {"encoder": "FacebookAI/roberta-base", "rank": 16, "lr": 0.001, "steps": 1570},
-        ships_as="analyser-large",
     ),
+    Stage("large", "finishing-mix", {"lr": 0.0005, "steps": 420}, "analyser-large-start", "analyser-large"),
     Stage("analyser-start", "review-mix", {"rank": 48, "lr": 0.002, "steps": 1570}),
-    Stage("small", "taught-mix", {"lr": 0.0015, "steps": 1500}, "analyser-start", ships_as="analyser"),
+    Stage("small", "taught-mix", {"lr": 0.002, "steps": 2200}, "analyser-start", "analyser"),
     Stage(
         "multilingual",
         "multilingual-mix",
@@ -80,13 +85,20 @@ def train(stage: Stage) -> Run:
     return session.train(make_plan(request, [corpus]))
 
 
-def ship(run: Run, name: str, tests: tuple[str, ...]) -> None:
-    predictor = Predictor(run)
-    scores = {data: predictor.evaluate(open_corpus(data).for_scoring(), data) for data in tests}
-    info = run.info.model_copy(update={"metrics": run.info.metrics | scores})
-    shutil.rmtree(STARTERS / name, ignore_errors=True)
-    shutil.copytree(run.folder, STARTERS / name, ignore=shutil.ignore_patterns(".*"))
-    (STARTERS / name / INFO).write_text(info.model_dump_json(indent=1) + "\n", encoding="utf-8")
+def ship(run: Run, name: str, stage: Stage) -> None:
+    folder = STARTERS / name
+    shutil.rmtree(folder, ignore_errors=True)
+    shutil.copytree(run.folder, folder, ignore=shutil.ignore_patterns(".*"))
+    dev = open_corpus(stage.mix).examples("dev")
+    lean, weights = best_lean(Predictor(run), dev), run.weights()
+    weights["classifier.bias"][OUTSIDE] -= lean
+    save_file(weights, folder / WEIGHTS)
+    predictor = Predictor(Run.read(folder))
+    scored = {"dev": dev} | {data: open_corpus(data).for_scoring() for data in stage.tests}
+    metrics = {data: predictor.evaluate(examples, data) for data, examples in scored.items()}
+    info = run.info.model_copy(update={"metrics": metrics})
+    (folder / INFO).write_text(info.model_dump_json(indent=1) + "\n", encoding="utf-8")
+    print(f"{name} leans by {lean}: {Run.read(folder).headline()}")
 
 
 if __name__ == "__main__":
@@ -97,4 +109,4 @@ if __name__ == "__main__":
     for stage in STAGES:
         trained = train(stage)
         if stage.ships_as:
-            ship(trained, stage.ships_as, stage.tests)
+            ship(trained, stage.ships_as, stage)

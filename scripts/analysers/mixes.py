@@ -9,6 +9,7 @@ from absalab.data.corpora import open_corpus
 from absalab.data.example import Example
 from absalab.data.readers import read_file
 from absalab.inference.pipeline import Pipeline
+from analysers.contrasts import contrasts
 from analysers.mixing import some, train_split, trainable, with_opinions_from, with_prevailing_polarity
 
 SEMEVAL = ("semeval/2014/laptop", "semeval/2014/restaurant")
@@ -22,7 +23,6 @@ PRODUCTS = ("dmaste/electronics", "dmaste/fashion", "dmaste/home")
 QUADS = ("memd/books", "memd/clothing", "memd/hotel")
 LANGUAGES = ("en", "de", "es", "fr", "zh")
 TRANSLATED = ("m-absa/hotel", "m-absa/coursera", "m-absa/restaurant")
-_TAUGHT, _LONGEST = 6000, 60  # reviews, and their words
 
 
 class Mix(NamedTuple):
@@ -30,21 +30,35 @@ class Mix(NamedTuple):
     dev: list[Example]
 
 
-def english(semeval_copies: int = 2) -> Mix:
-    semeval = with_opinions_from(train_split(*SEMEVAL), train_split(*TRIPLETS))
-    mixed_polarities = some(train_split("mams/atsa"), 1500)
-    train = [*semeval * semeval_copies, *mixed_polarities, *train_split(*PRODUCTS, *QUADS, "sample")]
-    return _mix(train, _dev(SEMEVAL, 200) + _dev(PRODUCTS, 60))
+def english() -> Mix:
+    train = [
+        *_semeval() * 2,
+        *some(train_split("mams/atsa"), 1500),
+        *train_split(*PRODUCTS, *QUADS, "sample"),
+    ]
+    return _mix(train, _english_dev())
+
+
+def finishing() -> Mix:
+    """More of SemEval, whose neutral terms the first mix leaves half learnt."""
+    others = [*some(train_split(*PRODUCTS), 700), *some(train_split(*QUADS), 1000), *train_split("sample")]
+    return _mix([*_semeval() * 2, *_contrasts(150), *others], _english_dev())
 
 
 def taught_by(teacher: str) -> Mix:
-    """The English mix with SemEval once more, and unlabelled product reviews with the teacher's answers."""
+    """The labelled texts, and others with the teacher's answers."""
+    texts = [Example.from_text(example.text) for example in untaught()]
+    taught = Pipeline.named(teacher).annotate(texts, fast=True)
+    labelled = [*_semeval() * 4, *_contrasts(800), *train_split(*PRODUCTS, *QUADS, "sample", "sample")]
+    return _mix([*labelled, *taught], _english_dev())
+
+
+def untaught() -> list[Example]:
+    """Short product reviews, and sentences on laptops and restaurants, whose own labels are not used."""
     folder = Path(os.environ["ABSALAB_DATA"], "dmaste", "unlabelled")
     reviews = [example for file in sorted(folder.glob("*.txt")) for example in read_file(file).examples]
-    short = some(trainable(example for example in reviews if len(example.words) <= _LONGEST), _TAUGHT)
-    texts = [Example.from_text(example.text) for example in short]
-    labelled = english(semeval_copies=3)
-    return Mix(labelled.train + Pipeline.named(teacher).annotate(texts, fast=True), labelled.dev)
+    short = trainable(example for example in reviews if len(example.words) <= 50)
+    return [*some(short, 4000), *train_split("acos/laptop"), *some(train_split("mams/atsa"), 2500)]
 
 
 def multilingual() -> Mix:
@@ -53,6 +67,19 @@ def multilingual() -> Mix:
     with_opinions = [*train_split(*PRODUCTS), *some(train_split(*QUADS), 3000), *train_split(*TRIPLETS[2:])]
     dev = _dev(tuple(f"m-absa/hotel/{language}" for language in LANGUAGES), 150)
     return _mix(translated + with_opinions, dev)
+
+
+def _semeval() -> list[Example]:
+    return with_opinions_from(train_split(*SEMEVAL), train_split(*TRIPLETS))
+
+
+def _contrasts(each: int) -> list[Example]:
+    sources = (_semeval(), train_split(*QUADS), train_split("sample"))
+    return [example for source in sources for example in contrasts(source, each)]
+
+
+def _english_dev() -> list[Example]:
+    return _dev(SEMEVAL, 200) + _dev(PRODUCTS, 60)
 
 
 def _in_every_language(domain: str) -> list[Example]:

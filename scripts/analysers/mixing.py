@@ -36,7 +36,12 @@ def trainable(examples: Iterable[Example]) -> list[Example]:
 
 
 def train_split(*names: str) -> list[Example]:
-    return trainable(example for name in names for example in open_corpus(name).examples("train"))
+    return [example for name in names for example in _train_split(name)]
+
+
+@cache
+def _train_split(name: str) -> list[Example]:
+    return trainable(open_corpus(name).examples("train"))
 
 
 def some(examples: Sequence[Example], count: int) -> list[Example]:
