@@ -45,7 +45,7 @@ STAGES = (
     Stage(
         "analyser-large-start",
         "review-mix",
-        {"encoder": "FacebookAI/roberta-base", "rank": 16, "lr": 0.001, "steps": 1570},
+        {"encoder": "FacebookAI/roberta-base", "rank": 16, "lr": 0.001, "o_bias": 0, "steps": 1570},
     ),
     Stage("large", "finishing-mix", {"lr": 0.0005, "steps": 420}, "analyser-large-start", "analyser-large"),
     Stage("analyser-start", "review-mix", {"rank": 48, "lr": 0.002, "steps": 1570}),
@@ -55,9 +55,10 @@ STAGES = (
         "multilingual-mix",
         {
             "encoder": "sentence-transformers/paraphrase-multilingual-MiniLM-L12-v2",
-            "rank": 24,
-            "lr": 0.002,
-            "steps": 1760,
+            "rank": 16,
+            "lr": 0.001,
+            "head_lr": 0.004,
+            "steps": 1580,
         },
         ships_as="analyser-multilingual",
         tests=tuple(f"m-absa/hotel/{language}" for language in mixes.LANGUAGES[1:]),

@@ -64,7 +64,11 @@ def untaught() -> list[Example]:
 def multilingual() -> Mix:
     """Only its English texts have opinion words."""
     translated = list(chain.from_iterable(map(_in_every_language, TRANSLATED)))
-    with_opinions = [*train_split(*PRODUCTS), *some(train_split(*QUADS), 3000), *train_split(*TRIPLETS[2:])]
+    with_opinions = [
+        *some(train_split(*PRODUCTS), 1200),
+        *some(train_split(*QUADS), 3000),
+        *train_split(*TRIPLETS[2:]),
+    ]
     dev = _dev(tuple(f"m-absa/hotel/{language}" for language in LANGUAGES), 150)
     return _mix(translated + with_opinions, dev)
 

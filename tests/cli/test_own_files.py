@@ -93,10 +93,10 @@ def test_standard_input(command, file, monkeypatch, flags):
 def test_ctrl_c_keeps_what_was_finished_under_another_name(command, file, monkeypatch):
     analyse = Pipeline.annotate
 
-    def until_the_staff(pipeline, examples, fast):
+    def until_the_staff(pipeline, examples, *options):
         if examples[0].text == STAFF:
             raise KeyboardInterrupt
-        return analyse(pipeline, examples, fast)
+        return analyse(pipeline, examples, *options)
 
     monkeypatch.setattr(reviews, "_CHUNK_ROWS", 2)
     monkeypatch.setattr(Pipeline, "annotate", until_the_staff)

@@ -62,7 +62,9 @@ def test_a_file_of_a_runs_predictions_scores_as_the_run_does(tmp_path, run):
     gold.write_text("\n".join(map(json.dumps, rows)))
     predicted.write_text("\n".join(map(json.dumps, analyser.predict([row["text"] for row in rows]))))
     scores = json.loads(run("evaluate", predicted, "--data", gold, "--json"))
-    assert scores == pytest.approx(analyser.evaluate(gold))
+    assert scores == pytest.approx(
+        {name: analyser.evaluate(gold)[name] for name in ("precision", "recall", "f1")}
+    )
     comparison = absalab.compare("analyser", predicted, gold)
     assert (comparison.difference, comparison.verdict) == (0, "Not distinguishable")
 

@@ -26,27 +26,28 @@ def test_nothing_is_said_unchecked():
     assert lesson.unchecked() == []
 
 
-@lesson.holds("one praised and one blamed", "how sure the model is")
+@lesson.holds("one praised and one blamed", "how sure the model is", "An arrow leads to it")
 def test_the_opening_review_has_two_opposite_aspects():
     shown = lesson.shown("The pasta")
     assert shown.terms() == {"pasta": "positive", "waiter": "negative"}
-    assert all(aspect.probabilities for aspect in shown.predicted().aspects)
+    assert all(aspect.probabilities and aspect.opinion_words for aspect in shown.predicted().aspects)
 
 
-@lesson.answers("mark in “Far too expensive”", "Nothing")
-@lesson.holds("has nothing to mark", "it marks price as negative")
+@lesson.answers("find in “Far too expensive”", "None")
+@lesson.holds("an opinion with no term", "it marks price as negative")
 def test_only_a_named_price_is_marked():
     assert lesson.shown("Far too expensive").terms() == {}
-    assert lesson.shown("The price is").terms() == {"price": "negative"}
+    assert lesson.shown("Far too expensive").predicted().opinions_without_term
+    assert lesson.shown("The price is far").terms() == {"price": "negative"}
 
 
 @lesson.answers("how many tags are there", "13")
-@lesson.holds("thirteen rows", "reads B-NEG, I-NEG, E-NEG", "screen is S-NEU")
+@lesson.holds("thirteen rows", "reads B-NEG, I-NEG, E-NEG", "soup is S-NEU")
 def test_the_likeliest_tags():
-    drive, screen = lesson.shown("hard disk drive").view(), lesson.shown("The screen").view()
+    drive, soup = lesson.shown("hard disk drive").view(), lesson.shown("the soup").view()
     assert len(drive.labels) == 13
     assert [drive.labels[tag] for tag in drive.probabilities[1:4].argmax(1)] == ["B-NEG", "I-NEG", "E-NEG"]
-    assert screen.labels[screen.probabilities[1].argmax()] == "S-NEU"
+    assert soup.labels[soup.probabilities[3].argmax()] == "S-NEU"
 
 
 @lesson.holds("are O, which is the great majority")
@@ -54,15 +55,14 @@ def test_most_words_are_outside():
     assert int(filled_in("{{ outside sample }}").rstrip("\\%")) > 75
 
 
-@lesson.holds("By that measure this model has", "English reviews of laptops and restaurants")
+@lesson.holds("By that measure this model has", "learnt from English reviews")
 def test_what_the_analyser_learnt_from_and_is_scored_by():
     analyser = open_run("analyser")
-    assert [name.rpartition("/")[2] for name in sorted(analyser.info.data)] == ["laptop", "restaurant"]
     assert analyser.info.english
     assert analyser.headline().startswith("F1")
 
 
-@lesson.holds("takes the sarcasm below for praise, and in the review of a hotel it takes soft pillows for a")
+@lesson.holds("takes the sarcasm below for praise, and in the other sentence it takes a high price for a")
 def test_the_two_mistakes():
     assert lesson.shown("ten minutes").terms() == {"battery": "positive"}
-    assert lesson.shown("pillows").terms()["pillows"] == "negative"
+    assert lesson.shown("outstanding").terms()["price"] == "positive"

@@ -94,6 +94,23 @@ def test_nothing_much_gets_an_empty_answer(analyser, text):
     assert spans(analyser, text) == []
 
 
+def test_contrast_opinions_on_both_sides_and_those_with_no_term(analyser):
+    contrast, both, bare = analyser.predict(
+        ["The soup was cold but the staff were lovely.", "Tasty but cold soup.", "I love them"]
+    )
+    assert [aspect["polarity"] for aspect in contrast["aspects"]] == ["negative", "positive"]
+    assert [opinion["term"] for opinion in both["aspects"][0]["opinions"]] == ["Tasty", "cold"]
+    assert (bare["aspects"], bare["opinions_without_term"][0]["polarity"]) == ([], "positive")
+
+
+@pytest.mark.slow
+@pytest.mark.filterwarnings("error::UserWarning")
+def test_the_multilingual_analyser_reads_german_and_chinese():
+    multilingual = absalab.load("analyser-multilingual")
+    assert spans(multilingual, "Das Zimmer war schmutzig.") == [(4, 10, "negative")]
+    assert spans(multilingual, "早餐很好吃。") == [(0, 2, "positive")]
+
+
 def test_another_script_is_warned_of(analyser):
     with pytest.warns(UserWarning, match="English-only"):
         analyser.predict("屏幕很清楚，但是电池不耐用。")

@@ -3,6 +3,7 @@
 from collections.abc import Callable, Mapping, Sequence
 from math import gcd
 
+import torch
 from pydantic import Field
 from torch import Tensor, nn
 
@@ -20,7 +21,7 @@ from absalab.nn.ragged import Ragged
 from absalab.tasks.base import Target
 from absalab.tasks.calibration import fit_temperature
 from absalab.tasks.opinions import REACH, Linking, OpinionTagging
-from absalab.tasks.tagging import Scheme, Tagging
+from absalab.tasks.tagging import OUTSIDE, Scheme, Tagging
 from absalab.tasks.windows import windows
 from absalab.views.base import SelfAttention, View, WordLabels
 
@@ -32,6 +33,11 @@ class TaggerSettings(EncoderSettings):
     scheme: Scheme = Field("bioes", description="The tags for a term's words.")
     calibrate: bool = Field(False, description="Scale the logits, so that the probabilities hold on dev.")
     opinions: bool = Field(False, description="Also find opinion words, and link each to its term.")
+    o_bias: float | None = Field(
+        None,
+        ge=0,
+        description="How far the logit of O starts ahead. If unset, 5 for LoRA on over six layers, else 0.",
+    )
 
 
 class NoHead(nn.Module):
@@ -93,10 +99,13 @@ class Tagger(Model[Pieces]):
         self.head = head(self.encoder.width, settings.dropout)
         self.classifier = nn.Linear(self.encoder.width, len(self._task.labels))
         self._finds_opinions = settings.opinions
+        o_bias = _o_bias(settings, self.encoder.depth)
         if settings.opinions:
             self.tasks = (self._task, OpinionTagging(), Linking())
             self.opinion_classifier = nn.Linear(self.encoder.width, len(self.tasks[1].labels))
             self.linker = LinkScorer(self.encoder.width, REACH)
+            _favour_outside(self.opinion_classifier, o_bias)
+        _favour_outside(self.classifier, o_bias)
 
     def prepare(self, examples: Sequence[Example]) -> Pieces:
         return self.encoder.prepare([Passage(e, window) for e in examples for window in windows(e)])
@@ -144,6 +153,18 @@ class Tagger(Model[Pieces]):
             WordLabels("Tags", passage.words, self.tasks[0].labels, tags),
             SelfAttention("Self-attention", passage.words, self.encoder.attention(passage)),
         ]
+
+
+def _o_bias(settings: TaggerSettings, depth: int) -> float:
+    """From an even start and at LoRA's learning rate, a deep encoder may settle on O for every word."""
+    if settings.o_bias is not None:
+        return settings.o_bias
+    return 5.0 if settings.rank and depth > 6 else 0.0
+
+
+@torch.no_grad()
+def _favour_outside(classifier: nn.Linear, logit: float) -> None:
+    classifier.bias[OUTSIDE] += logit
 
 
 def _recipe(name: str, summary: str, head: Head, head_lr: float | None = None) -> Recipe[TaggerSettings]:
