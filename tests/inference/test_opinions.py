@@ -163,7 +163,10 @@ def test_another_language_in_the_same_script_is_noticed(text):
     assert is_foreign_to(open_run("analyser"), [Example.from_text(text)])
 
 
-@pytest.mark.parametrize("text", ["ok", "", "5/5", "Great pizza", "The crème brûlée wasn't good.", "\ud83d"])
+@pytest.mark.parametrize(
+    "text",
+    ["ok", "", "5/5", "\u200b", "Nice 👍👍👍🔥🔥", "Great pizza", "The crème brûlée wasn't good.", "\ud83d"],
+)
 def test_short_english_is_not(text):
     assert not has_other_language([text])
 

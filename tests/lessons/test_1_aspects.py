@@ -33,7 +33,7 @@ def test_the_opening_review_has_two_opposite_aspects():
     assert all(aspect.probabilities and aspect.opinion_words for aspect in shown.predicted().aspects)
 
 
-@lesson.answers("find in “Far too expensive”", "None")
+@lesson.answers("term in “Far too expensive”", "Nothing")
 @lesson.holds("an opinion with no term", "it marks price as negative")
 def test_only_a_named_price_is_marked():
     assert lesson.shown("Far too expensive").terms() == {}
