@@ -69,7 +69,7 @@ def with_opinions_from(examples: Iterable[Example], donors: Iterable[Example]) -
 
 
 def _borrowing(example: Example, donor: Example | None) -> Example:
-    if donor is None or len(_letters(donor)) != len(_letters(example)):
+    if donor is None or len(donor.letters) != len(example.letters):
         return example
     opinions: dict[Span | None, list[Opinion]] = {}
     for opinion in donor.opinions:
@@ -86,10 +86,6 @@ def _moved(span: Span | None, source: Example, target: Example) -> Span | None:
     """From the first to the last of the same letters, in the other copy."""
     if span is None:
         return None
-    first, stop = (bisect_left(_letters(source), edge) for edge in span)
-    letters = _letters(target)
+    first, stop = (bisect_left(source.letters, edge) for edge in span)
+    letters = target.letters
     return Span(letters[first], letters[stop - 1] + 1) if first < stop else None
-
-
-def _letters(example: Example) -> list[int]:
-    return [place for place, character in enumerate(example.text) if character.isalnum()]

@@ -9,7 +9,7 @@ from absalab.analysis.recording import WINDOW
 from absalab.data.example import Aspect, Example
 from absalab.data.words import Span
 from absalab.errors import AbsaError, unknown
-from absalab.plots.markup import shaded, with_aspects
+from absalab.plots.markup import shaded, with_answers
 from absalab.runs.records import recorded_tasks
 from absalab.runs.run import Run
 from absalab.runs.store import DEFAULT_RUN, open_run
@@ -89,14 +89,7 @@ def _show_run(show: str, run: Run, example: Example, focus: Target, key: str) ->
 
 def _show_answer(run: Run, example: Example) -> None:
     predicted = caches.pipeline(run).annotate([example])[0]
-    st.html(with_aspects(predicted, aside=" · ".join(filter(None, [run.name, _verdict(predicted)]))))
-
-
-def _verdict(predicted: Example) -> str:
-    if predicted.sentiment is None:
-        return "" if predicted.aspects else "no aspect found"
-    certainty = (predicted.soft_sentiment or {}).get(predicted.sentiment)
-    return predicted.sentiment + ("" if certainty is None else f" {certainty:.0%}")
+    st.html(with_answers(predicted, run.name))
 
 
 def _show_explanations(run: Run, example: Example, focus: Target, key: str) -> None:

@@ -12,7 +12,6 @@ import streamlit as st
 
 from absalab.analysis.tables import as_latex, as_markdown
 from absalab.data.exports.sheets import formula_safe
-from absalab.plots.frame import outline as outline
 from absalab.plots.frame import source as source
 from absalab.plots.frame import with_defaults
 from absalab_ui.shared import in_view

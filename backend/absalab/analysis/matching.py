@@ -18,7 +18,7 @@ def match_predictions(gold: Sequence[Example], predicted: Sequence[Example]) -> 
 def _moved(prediction: Example | None, gold: Example) -> Example | None:
     if prediction is None:
         return None
-    theirs, ours = _letters(prediction), _letters(gold)
+    theirs, ours = prediction.letters, gold.letters
     if len(theirs) != len(ours):
         return None
     # Marks at a span's edge, as in "C++", have no place among the letters, so the gold span stands for them.
@@ -50,7 +50,3 @@ def _moved(prediction: Example | None, gold: Example) -> Example | None:
         tree=None,
         opinions_without_term=move_opinions(prediction.opinions_without_term),
     )
-
-
-def _letters(example: Example) -> list[int]:
-    return [place for place, character in enumerate(example.text) if character.isalnum()]

@@ -159,6 +159,11 @@ class Example:
         return _digest("".join(filter(str.isalnum, plain_form(self.text).lower())) or self.text)
 
     @property
+    def letters(self) -> list[int]:
+        """The offsets of its letters and digits, by which two copies of a text are lined up."""
+        return [place for place, character in enumerate(self.text) if character.isalnum()]
+
+    @property
     def opinions(self) -> tuple[Opinion, ...]:
         """Those on each aspect in turn, and then those with no term."""
         on_terms = (opinion for aspect in self.aspects for opinion in aspect.all_opinions)

@@ -71,7 +71,7 @@ def lend_opinions(examples: Sequence[Example], lenders: Sequence[Example]) -> li
 
 def _borrow(example: Example, lender: Example) -> Example:
     """Corpora space and punctuate a sentence differently, so places are matched by counting letters."""
-    here, there = _letters(example), _letters(lender)
+    here, there = example.letters, lender.letters
     if len(here) != len(there):
         return example
 
@@ -90,7 +90,3 @@ def _borrow(example: Example, lender: Example) -> Example:
         return aspect if aspect.opinion_words else replace(aspect, opinions=aspect.opinions + borrowed)
 
     return replace(example, aspects=tuple(map(with_opinions, example.aspects)))
-
-
-def _letters(example: Example) -> list[int]:
-    return [place for place, character in enumerate(example.text) if character.isalnum()]
