@@ -6,14 +6,15 @@ import platform
 import torch
 
 from absalab.errors import AbsaError
+from absalab.hardware import wanted_device
 
 
 def choose_device(name: str | None = None) -> torch.device:
     """The named device, or else CUDA, MPS or the CPU, whichever is there first."""
     present = [f"cuda:{index}" for index in range(torch.cuda.device_count())]
     present += ["mps"] * torch.backends.mps.is_available() + ["cpu"]
-    wanted = (name or "auto").lower()
-    wanted = {"auto": present[0], "cuda": "cuda:0"}.get(wanted, wanted)
+    wanted = wanted_device(name)
+    wanted = present[0] if wanted == "auto" else wanted
     if wanted not in present:
         raise AbsaError(f"There is no device {name!r} here. This machine has: {', '.join(present)}.")
     return torch.device(wanted)
