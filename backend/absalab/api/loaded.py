@@ -3,6 +3,7 @@
 import logging
 import os
 from collections.abc import Sequence
+from functools import partial
 from typing import TYPE_CHECKING, Any, Unpack
 
 from absalab.api.arguments import Choices, Data, corpus_from, mapping_of, receipt_notes, reviews_of, telling
@@ -13,9 +14,11 @@ from absalab.errors import AbsaError, unknown
 if TYPE_CHECKING:
     import pandas as pd
 
+    from absalab.data.example import Example
     from absalab.inference.annotator import Annotator
     from absalab.inference.opening import Source
     from absalab.inference.pipeline import Pipeline
+    from absalab.topics.naming import Given as GivenTopics
 
 
 class Scores(dict[str, float]):
@@ -46,6 +49,7 @@ class LoadedRun:
         per: str | None = None,
         aspect: str | Sequence[str] = (),
         given: bool = False,
+        topics: "GivenTopics | None" = None,
         **choices: Unpack[Choices],
     ) -> Any:
         """A record for each text, as `absalab predict --json` prints it. `fast` allows bf16.
@@ -53,6 +57,7 @@ class LoadedRun:
         A string is a text, so give a file as a `Path`. For a DataFrame, or with `per`, the result is a
         DataFrame: the rows with our columns added, one for each "review" or for each "aspect".
         `aspect` names terms to judge in place of those found; `given` takes them from the rows' labels.
+        `topics` is a list of names, a dict from names to example words, or the `Path` of a file of them.
         """
         import pandas as pd
 
@@ -60,6 +65,9 @@ class LoadedRun:
         from absalab.data.results import Per, Results
         from absalab.data.reviews import answered
         from absalab.inference.targets import Asking, judged_terms
+        from absalab.topics.matcher import matcher_for
+        from absalab.topics.matching import with_topics
+        from absalab.topics.naming import topics_from
 
         if per is not None and per not in tuple(Per):
             raise unknown("kind of row", per, map(str, Per))
@@ -70,13 +78,19 @@ class LoadedRun:
                 )
             reviews = reviews_of(texts, mapping_of(choices))
             asking = Asking([aspect] if isinstance(aspect, str) else aspect, given, fast)
-            chunks = answered(
-                reviews.read(asking.targets(self.annotator)),
-                lambda chunks: (asking.annotate(self.annotator, chunk) for chunk in chunks),
-            )
+            named_topics = () if topics is None else topics_from(topics)
+
+            def analyse(chunk: list["Example"]) -> list["Example"]:
+                answers = asking.annotate(self.annotator, chunk)
+                if not named_topics:
+                    return answers
+                return with_topics(answers, named_topics, matcher_for(self.annotator.run))
+
+            chunks = answered(reviews.read(asking.targets(self.annotator)), partial(map, analyse))
             rows = [row for chunk in chunks for row in chunk]
             wants_frame = per is not None or isinstance(texts, pd.DataFrame)
-            results = Results(reviews, rows, Per(per or Per.REVIEW) if wants_frame else Per.ASPECT)
+            row_kind = Per(per or Per.REVIEW) if wants_frame else Per.ASPECT
+            results = Results(reviews, rows, row_kind, [topic.name for topic in named_topics])
             if wants_frame:
                 found = frames.with_answers(frames.frame_of(texts, reviews), rows, results)
             else:

@@ -11,7 +11,7 @@ def in_words(rows: list[Review]) -> Iterator[str]:
     for row in rows:
         for column, example in row.examples.items():
             heading = f"{column}: {example.text}" if len(row.examples) > 1 else example.text
-            lines = [heading, *(list(_answers(example)) or ["no aspect found"])]
+            lines = [heading, *(list(_answers(example)) or ["no aspect found"]), *_topics(example)]
             yield "\n  ".join(map(_printable, lines))
 
 
@@ -28,6 +28,11 @@ def _answers(example: Example) -> Iterator[str]:
         yield _judged("the whole text", example.sentiment, example.soft_sentiment)
     if example.tree and example.tree[-1].probabilities:
         yield format_brackets(example)
+
+
+def _topics(example: Example) -> Iterator[str]:
+    for mention in example.topics or ():
+        yield f'topic {mention.topic}: {mention.polarity}, for "{example.term(mention.span)}"'
 
 
 def _judged(what: str, polarity: str | None, shares: Mapping[str, float] | None) -> str:

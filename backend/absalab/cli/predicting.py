@@ -2,7 +2,7 @@
 
 import os
 import sys
-from collections.abc import Iterable, Iterator
+from collections.abc import Callable, Iterable, Iterator
 from functools import partial
 from pathlib import Path
 from typing import Annotated
@@ -19,13 +19,14 @@ from absalab.cli.reading import (
     SheetOption,
     show_receipt,
 )
+from absalab.cli.topics import TopicsOption, adding_topics
 from absalab.data.example import Example, require_short
 from absalab.data.jsonl import as_line
 from absalab.data.mapping import Mapping
 from absalab.data.readers import MAX_BYTES, load
 from absalab.data.receipt import Receipt, counted, quoted
 from absalab.data.results import Per, Results, require_format
-from absalab.data.reviews import Review, Reviews, answered, open_reviews, reviews_in
+from absalab.data.reviews import Analyse, Review, Reviews, answered, open_reviews, reviews_in
 from absalab.data.spool import Spool
 from absalab.data.writers import format_of, require_writable, save
 from absalab.errors import AbsaError
@@ -34,9 +35,11 @@ from absalab.inference.targets import Asking, judged_terms
 from absalab.runs.cautions import cautions
 from absalab.runs.run import Run
 from absalab.runs.store import DEFAULT_RUN, open_run
+from absalab.topics.naming import topics_from
 
 _STANDARD_INPUT = "-"
 _INTERRUPTED = 130  # a shell's exit status after Ctrl-C
+_ResultsOf = Callable[[Iterable[Review]], Results]
 
 
 def predict(
@@ -52,6 +55,7 @@ def predict(
     given: Annotated[
         bool, typer.Option("--given", help="Judge the terms that the file is labelled with.")
     ] = False,
+    topics: TopicsOption = None,
     as_json: AsJson = False,
     out: Annotated[Path | None, typer.Option(help="Write here, in the format of the name's ending.")] = None,
     per: Annotated[
@@ -71,16 +75,20 @@ def predict(
     require_format(format, per)
     if out:
         require_writable(out, [file] if file else [])
+    named_topics = () if topics is None else topics_from(topics)
     reviews = _reviews(texts or [], file, Mapping.from_options(column, label, sheet, header, encoding))
     stored = open_run(run or _default_run())
     stored.require_weights()
     asking = Asking(tuple(aspect or ()), given, fast)
     rows = reviews.read(asking.targets(Pipeline(stored)))
-    analyse = partial(_analyse, stored, extractor, device, scheduler, asking)
+    analyse: Analyse = partial(_analyse, stored, extractor, device, scheduler, asking)
+    if named_topics:
+        analyse = adding_topics(analyse, named_topics, stored)
     chunks = _with_progress(answered(rows, analyse), reviews.receipt)
     if asking.gives_terms:
         chunks = _noting_absent_terms(chunks, asking)
-    is_whole = _write(reviews, chunks, out, format, per) if out else _print(reviews, chunks, as_json, per)
+    results = partial(Results, reviews, per=per, topics=[topic.name for topic in named_topics])
+    is_whole = _write(results, chunks, out, format) if out else _print(results, chunks, as_json)
     if not is_whole:
         raise typer.Exit(_INTERRUPTED)
     if reviews.is_numbered:
@@ -166,10 +174,10 @@ def _with_progress(chunks: Iterable[list[Review]], receipt: Receipt) -> Iterator
             bar.update(task, completed=receipt.position, total=receipt.length)
 
 
-def _write(reviews: Reviews, chunks: Iterable[list[Review]], out: Path, format: str, per: Per) -> bool:
+def _write(results_of: _ResultsOf, chunks: Iterable[list[Review]], out: Path, format: str) -> bool:
     """Whether it got to the end. After Ctrl-C, what was finished goes to a file of another name."""
     with Spool[Review]() as finished:
-        write = partial(Results(reviews, finished, per).write, format=format)
+        write = partial(results_of(finished).write, format=format)
         try:
             for chunk in chunks:
                 finished.extend(chunk)
@@ -187,13 +195,13 @@ def _write(reviews: Reviews, chunks: Iterable[list[Review]], out: Path, format: 
     return is_whole
 
 
-def _print(reviews: Reviews, chunks: Iterable[list[Review]], as_json: bool, per: Per) -> bool:
+def _print(results_of: _ResultsOf, chunks: Iterable[list[Review]], as_json: bool) -> bool:
     """Whether it got to the end."""
     finished = 0
     notes: dict[str, None] = {}
     try:
         for chunk in chunks:
-            results = Results(reviews, chunk, per)
+            results = results_of(chunk)
             for line in map(as_line, results.records()) if as_json else in_words(chunk):
                 print(line)
             notes |= dict.fromkeys(results.notes())

@@ -103,6 +103,21 @@ class Category:
 
 
 @dataclass(frozen=True, slots=True)
+class TopicMention:
+    """Words of a text that are about one of the user's topics."""
+
+    topic: str
+    polarity: str
+    score: float  # from a half, for a doubtful match, to 1
+    start: int
+    end: int
+
+    @property
+    def span(self) -> Span:
+        return Span(self.start, self.end)
+
+
+@dataclass(frozen=True, slots=True)
 class Node:
     """A constituent over words `first` to `stop`, excluded. `children` index the same tree."""
 
@@ -133,6 +148,7 @@ class Example:
     certainty: float | None = field(default=None, compare=False)  # of a model's least certain answer
     extra: Mapping[str, Any] = field(default_factory=dict)  # the user's own columns
     opinions_without_term: tuple[Opinion, ...] = ()
+    topics: tuple[TopicMention, ...] | None = None  # None: no topics were looked for
 
     @classmethod
     def from_text(cls, text: str, id: str = "", **annotations: Any) -> Self:
@@ -175,6 +191,7 @@ class Example:
             self,
             aspects=tuple(Aspect(*aspect.span, category=aspect.category) for aspect in self.aspects),
             opinions_without_term=(),
+            topics=None,
             categories=tuple(Category(category.name) for category in self.categories),
             sentiment=None,
             soft_sentiment=None,

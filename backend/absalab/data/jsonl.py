@@ -5,7 +5,7 @@ from collections.abc import Iterable, Mapping
 from typing import Any
 
 from absalab.data.brackets import format_brackets
-from absalab.data.example import Aspect, Category, Example, Opinion
+from absalab.data.example import Aspect, Category, Example, Opinion, TopicMention
 from absalab.data.table import free_name
 from absalab.data.words import Span, split_words
 
@@ -35,6 +35,7 @@ def to_record(example: Example) -> dict[str, Any]:
     has_other_words = (example.heads or example.tree) and example.words != split_words(example.text)
     record |= _present(
         opinions_without_term=_opinions(example, example.opinions_without_term),
+        topics=None if example.topics is None else [_topic(example, mention) for mention in example.topics],
         exhaustive=None if example.exhaustive else False,
         categories=[_category(category) for category in example.categories] or None,
         sentiment=example.sentiment,
@@ -43,9 +44,10 @@ def to_record(example: Example) -> dict[str, Any]:
         heads=list(example.heads) if example.heads else None,
         tree=format_brackets(example) if example.tree else None,
     )
-    taken = {*KEYS, *example.extra}
+    ours = KEYS | record.keys()
+    taken = {*ours, *example.extra}
     return record | {
-        free_name(name, taken, "original") if name in KEYS else name: value
+        free_name(name, taken, "original") if name in ours else name: value
         for name, value in example.extra.items()
     }
 
@@ -97,6 +99,11 @@ def _opinions(example: Example, opinions: Iterable[Opinion]) -> list[dict[str, A
 
 def _place(example: Example, span: Span | None) -> dict[str, Any]:
     return {"start": span.start, "end": span.end, "term": example.term(span)} if span else {}
+
+
+def _topic(example: Example, mention: TopicMention) -> dict[str, Any]:
+    match = {"topic": mention.topic, "polarity": mention.polarity, "score": round(mention.score, 4)}
+    return match | _place(example, mention.span)
 
 
 def _category(category: Category) -> dict[str, Any]:

@@ -3,7 +3,7 @@
 import io
 import re
 from collections import Counter
-from collections.abc import Collection, Iterable, Iterator
+from collections.abc import Collection, Iterable, Iterator, Sequence
 from dataclasses import replace
 from enum import StrEnum
 from itertools import groupby, repeat
@@ -21,7 +21,7 @@ from absalab.errors import AbsaError
 
 TABLE_FORMATS = ("jsonl", "csv", "xlsx")
 _REFERENCE = re.compile(r"[A-Z]\$?\d|:")
-_OPINION_WORDS, _OTHER_OPINIONS = "opinion_words", "said_of_no_term"
+_OPINION_WORDS, _OTHER_OPINIONS, _TOPICS = "opinion_words", "said_of_no_term", "topics"
 _MARK = "absalab"  # after one of our names that the user has taken
 
 
@@ -33,8 +33,11 @@ class Per(StrEnum):
 class Results:
     """`rows` are those of `reviews`, answered. A table goes through them twice: the last may add a column."""
 
-    def __init__(self, reviews: Reviews, rows: Iterable[Review], per: Per = Per.ASPECT) -> None:
-        self._reviews, self._rows, self._per = reviews, rows, per
+    def __init__(
+        self, reviews: Reviews, rows: Iterable[Review], per: Per = Per.ASPECT, topics: Sequence[str] = ()
+    ) -> None:
+        """Each of `topics` gets a column, where there is a row for each review."""
+        self._reviews, self._rows, self._per, self._topics = reviews, rows, per, topics
         self._names = list(dict.fromkeys(name for table in reviews.tables for name in table.names))
         self._taken = set(self._names)
         self._renamed: dict[str, str] = {}
@@ -81,7 +84,8 @@ class Results:
             for column, example in self._texts(row):
                 source = {name: plain(cell) for name, cell in self._source(row, column).items()}
                 if is_nested(cells):  # our own format, in which `aspects` means the answers
-                    labels = {name: free_name(name, cells, "original") for name in LABEL_KEYS}
+                    ours = LABEL_KEYS if example.topics is None else (*LABEL_KEYS, _TOPICS)
+                    labels = {name: free_name(name, cells, "original") for name in ours}
                     yield source | _answers(example) | {labels.get(n, n): cell for n, cell in cells.items()}
                 else:
                     yield source | self._renaming(_answers(example)) | cells
@@ -97,7 +101,7 @@ class Results:
                 found = {
                     self._in_column(name, column): cell
                     for column, example in row.examples.items()
-                    for name, cell in _summary(example).items()
+                    for name, cell in (_summary(example) | _by_topic(example, self._topics)).items()
                 }
                 yield row, self._renaming(self._sheet(row) | found)
                 continue
@@ -110,9 +114,8 @@ class Results:
         used = {name: None for _, cells in self.added() for name in cells}
         if self._per is Per.REVIEW:
             return list(used)
-        last = [
-            self._renamed.get(name, name) for name in (*sheets.LABEL_COLUMNS, _OPINION_WORDS, _OTHER_OPINIONS)
-        ]
+        answers = (*sheets.LABEL_COLUMNS, _OPINION_WORDS, _OTHER_OPINIONS, _TOPICS)
+        last = [self._renamed.get(name, name) for name in answers]
         return [*(name for name in used if name not in last), *(name for name in last if name in used)]
 
     def _stacked(self) -> sheets.Grid:
@@ -199,8 +202,8 @@ def _answers(example: Example) -> Row:
 
 
 def _opinion_cells(example: Example) -> Iterator[Row]:
-    """For each of `label_rows`. Opinions with no term have no row, so they stand on all of their text's."""
-    shared = _without_term(example)
+    """For each of `label_rows`. Topics, and opinions with no term, stand on all the rows of their text."""
+    shared = _without_term(example) | _topics(example)
     for aspect in example.aspects:
         words = "; ".join(map(example.term, aspect.opinion_words))
         yield shared | ({_OPINION_WORDS: words} if words else {})
@@ -213,6 +216,22 @@ def _without_term(example: Example) -> Row:
     return {_OTHER_OPINIONS: "; ".join(said)} if said else {}
 
 
+def _topics(example: Example) -> Row:
+    if example.topics is None:
+        return {}
+    return {_TOPICS: "; ".join(f"{mention.topic}: {mention.polarity}" for mention in example.topics)}
+
+
+def _by_topic(example: Example, topics: Sequence[str]) -> Row:
+    """What the text makes of each topic: a polarity, "mixed", or nothing."""
+    cells: Row = {}
+    for topic in topics:
+        said = {mention.polarity for mention in example.topics or () if mention.topic == topic}
+        sides = said - {"neutral"} or said
+        cells[f"topic: {topic}"] = "mixed" if len(sides) > 1 else next(iter(sides), None)
+    return cells
+
+
 def _summary(example: Example) -> Row:
     """What was found, in words, and how many of each polarity. Empty where there was nothing to analyse."""
     found = [(example.term(aspect), aspect.polarity) for aspect in example.aspects]
@@ -222,7 +241,7 @@ def _summary(example: Example) -> Row:
         "aspects": "; ".join(f"{name}: {polarity}" if polarity else name for name, polarity in found)
     }
     cells |= {polarity: counts[polarity] if example.words else None for polarity in reversed(POLARITIES)}
-    cells |= _without_term(example)
+    cells |= _without_term(example) | _topics(example)
     return cells | ({"sentiment": example.sentiment} if example.sentiment else {})
 
 

@@ -1,0 +1,79 @@
+"""Which statements belong to which topics."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass, replace
+from functools import cached_property
+from typing import Self
+
+import numpy as np
+
+from absalab.data.example import POLARITIES, Example, TopicMention
+from absalab.topics.index import StatementIndex
+from absalab.topics.marks import Mark, corrected, marked_rows, sigmoid
+from absalab.topics.matcher import Matcher
+from absalab.topics.naming import OTHER, Topic
+
+SCALE = 12.0  # from a cosine to a logit
+_RIVAL_MARGIN = 0.1  # a statement's second topic counts only if its cosine is this close to the first's
+
+
+@dataclass(frozen=True)
+class Matches:
+    index: StatementIndex
+    names: tuple[str, ...]  # the user's topics, and last OTHER
+    scores: np.ndarray  # [statements, names], from 0 to 1. Above a half, a statement counts for the topic.
+
+    @classmethod
+    def of(
+        cls, index: StatementIndex, topics: Sequence[Topic], matcher: Matcher, marks: Sequence[Mark] = ()
+    ) -> Self:
+        cosines = index.dot(matcher.topic_vectors(topics))
+        bar = np.maximum(matcher.cut, cosines.max(1, keepdims=True) - _RIVAL_MARGIN)
+        is_best = cosines == cosines.max(1, keepdims=True)
+        logits = SCALE * (cosines - np.where(is_best, matcher.cut, bar))
+        for column, topic in enumerate(topics):
+            marked = marked_rows(
+                index, [mark for mark in marks if mark.topic.casefold() == topic.name.casefold()]
+            )
+            if marked:
+                logits[:, column] = corrected(index, logits[:, column], marked)
+        scores = sigmoid(logits)
+        other = np.where(index.is_opinion, 1 - scores.max(1), 0)
+        return cls(index, (*(topic.name for topic in topics), OTHER), np.column_stack([scores, other]))
+
+    @cached_property
+    def counted(self) -> tuple[np.ndarray, np.ndarray]:
+        """The rows and columns of `scores` that count: a review's best for each topic and polarity.
+
+        Where it has an opinion on a topic, its other clauses on that topic add nothing.
+        """
+        index = self.index
+        rows, columns = np.nonzero(self.scores > 0.5)
+        pairs = index.review[rows].astype(np.int64) * len(self.names) + columns  # of a review and a topic
+        is_kept = index.is_opinion[rows] | ~np.isin(pairs, pairs[index.is_opinion[rows]])
+        rows, columns, pairs = rows[is_kept], columns[is_kept], pairs[is_kept]
+        best_first = np.argsort(-self.scores[rows, columns], kind="stable")
+        sides = pairs * len(POLARITIES) + index.polarity[rows]
+        chosen = np.sort(best_first[np.unique(sides[best_first], return_index=True)[1]])
+        return rows[chosen], columns[chosen]
+
+    def mentions(self) -> list[tuple[TopicMention, ...]]:
+        """For each review."""
+        index = self.index
+        rows, columns = self.counted
+        found: list[list[TopicMention]] = [[] for _ in index.keys]
+        cells = (index.review, index.polarity, index.start, index.end)
+        facts = zip(
+            columns, self.scores[rows, columns], *(cell[rows].tolist() for cell in cells), strict=True
+        )
+        for column, score, review, polarity, start, end in facts:
+            found[review].append(
+                TopicMention(self.names[column], POLARITIES[polarity], float(score), start, end)
+            )
+        return list(map(tuple, found))
+
+
+def with_topics(answers: Sequence[Example], topics: Sequence[Topic], matcher: Matcher) -> list[Example]:
+    """For a few hundred of an analyser's answers at a time."""
+    mentions = Matches.of(StatementIndex.of(answers, matcher), topics, matcher).mentions()
+    return [replace(answer, topics=found) for answer, found in zip(answers, mentions, strict=True)]

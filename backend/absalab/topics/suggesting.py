@@ -1,0 +1,76 @@
+"""Topics to start from, for a user who has named none."""
+
+from collections import Counter
+from collections.abc import Sequence
+
+import numpy as np
+
+from absalab.data.example import Example
+from absalab.topics.index import StatementIndex
+from absalab.topics.matcher import Matcher
+from absalab.topics.naming import MOST_CHARACTERS, Topic, Topics
+from absalab.topics.statements import statements_of
+
+# Reviews talk about these without naming them, so no count of terms would bring them up.
+_QUALITIES = (
+    "atmosphere", "cleanliness", "comfort", "delivery", "design", "durability", "ease of use", "facilities",
+    "fit", "food and drink", "location", "noise", "performance", "price", "quality", "safety", "service",
+    "size", "smell", "staff", "taste", "waiting time",
+)  # fmt: skip
+_MOST_REVIEWS = 2000
+_TERMS_TRIED = 40
+_LEAST_SHARE = 0.015  # of the opinions, that a further topic must add
+_EXAMPLE_WORDS = 3
+
+
+def suggest_topics(answers: Sequence[Example], matcher: Matcher, most: int = 8) -> Topics:
+    """Each is the name that covers most of the opinions which those before it leave. There may be none."""
+    sample = spread_sample(answers)
+    index = StatementIndex.joined(
+        [StatementIndex.of(sample[first : first + 256], matcher) for first in range(0, len(sample) or 1, 256)]
+    )
+    terms, words = _terms_and_words(sample)
+    common_terms = [
+        term for term, count in Counter(filter(None, terms)).most_common(_TERMS_TRIED) if count > 1
+    ]
+    names = list(dict.fromkeys([*_QUALITIES, *common_terms]))
+    cosines = index.dot(matcher.topic_vectors([Topic(name) for name in names]))
+    fit = (cosines - matcher.cut).clip(0) * index.is_opinion[:, None]  # [statements, names]
+    least = max(2, _LEAST_SHARE * index.is_opinion.sum())
+    suggested: list[Topic] = []
+    while len(suggested) < most:
+        best = int(fit.sum(0).argmax())
+        covered = np.flatnonzero(fit[:, best])
+        if len(covered) < least:
+            break
+        said = [terms[row] if terms[row] not in ("", names[best]) else words[row] for row in covered]
+        suggested.append(Topic(names[best], _commonest(said, names[best])))
+        fit[covered] = 0
+    return tuple(suggested)
+
+
+def spread_sample(reviews: Sequence[Example]) -> Sequence[Example]:
+    """As many as a suggestion needs, from all over the file."""
+    return reviews[:: len(reviews) // _MOST_REVIEWS + 1]
+
+
+def _terms_and_words(answers: Sequence[Example]) -> tuple[list[str], list[str]]:
+    """Each statement's term and its opinion words, or "" where it has none."""
+    terms, words = [], []
+    for answer in answers:
+        for opinion in (statement.opinion for statement in statements_of(answer)):
+            terms.append(_plain(answer.term(opinion.aspect)) if opinion and opinion.aspect else "")
+            words.append(_plain(answer.term(opinion.words)) if opinion and opinion.words else "")
+    return terms, words
+
+
+def _plain(text: str) -> str:
+    """Empty if it could not be typed back in as a topic."""
+    plain = " ".join(text.lower().split())
+    is_simple = plain.replace(" ", "").replace("-", "").isalpha()
+    return plain if is_simple and len(plain) <= MOST_CHARACTERS and plain != "other" else ""
+
+
+def _commonest(said: Sequence[str], name: str) -> tuple[str, ...]:
+    counts = Counter(words for words in said if words not in ("", name))
+    return tuple(words for words, count in counts.most_common(_EXAMPLE_WORDS) if count > 1)
