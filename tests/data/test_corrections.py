@@ -3,7 +3,7 @@ from dataclasses import replace
 
 import pytest
 
-from absalab.data import corrections
+from absalab.data import corrections, journal
 from absalab.data.corpora import open_corpus
 from absalab.data.datasets import store_dataset
 from absalab.data.example import Aspect
@@ -70,7 +70,7 @@ def test_a_named_corpus_has_its_corrections_only_when_asked(home):
 
 
 def test_a_newer_journal_is_refused(data, home):
-    sqlite3.connect(home / "corrections.sqlite").execute(f"PRAGMA user_version = {corrections.FORMAT + 1}")
+    sqlite3.connect(home / "corrections.sqlite").execute(f"PRAGMA user_version = {journal.FORMAT + 1}")
     with pytest.raises(AbsaError, match="newer ABSA Lab"):
         first(data)
 

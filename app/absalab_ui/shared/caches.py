@@ -1,11 +1,13 @@
 """What tabs share. All of it is bounded, and none of it may be changed by a page."""
 
-from collections.abc import Callable
+from collections.abc import Callable, Hashable
 from contextlib import nullcontext
 from pathlib import Path
-from typing import TYPE_CHECKING, Any, Literal
+from threading import Lock
+from typing import TYPE_CHECKING, Any, Literal, TypeVar
 
 import streamlit as st
+from cachetools import LRUCache
 
 from absalab import classroom
 from absalab.data import corrections
@@ -22,6 +24,10 @@ if TYPE_CHECKING:
 BY_IDENTITY: dict[str | type, Callable[[Any], Any]] = {Run: lambda run: run.identity}
 # The `scope` of a cache that holds what a user typed or uploaded.
 PRIVATE: Literal["session", "global"] = "session" if classroom.is_on() else "global"
+
+Result = TypeVar("Result")
+_MOST_OF_A_KIND = 4
+_latest_lock = Lock()
 
 
 def predictor(run: Run) -> "Predictor":
@@ -50,6 +56,23 @@ def stamp(name: str) -> tuple[object, ...]:
     """Changes whenever its texts or labels may have, and differs between two visitors' data of one name."""
     opened = open_corpus(name)
     return (*files_stamp(name), *(corrections.version(opened.plain_name) if opened.corrected else ()))
+
+
+def latest(kind: str, key: Hashable, compute: Callable[[], Result]) -> Result:
+    """Keeps the last few results of each kind. Unlike in Streamlit's caches, `compute` may draw progress."""
+    results = _results(kind)
+    with _latest_lock:
+        result: Result | None = results.get(key)
+    if result is None:
+        computed = compute()
+        with _latest_lock:
+            result = results.setdefault(key, computed)
+    return result
+
+
+@st.cache_resource(show_spinner=False, scope=PRIVATE)
+def _results(kind: str) -> LRUCache[Hashable, Any]:
+    return LRUCache(_MOST_OF_A_KIND)
 
 
 @st.cache_resource(max_entries=12, show_spinner=False, hash_funcs={Mapping: repr})

@@ -10,7 +10,7 @@ from typing import NamedTuple
 from uuid import uuid4
 
 from absalab import classroom
-from absalab.data import corrections
+from absalab.data import corrections, topic_journal
 from absalab.data.mapping import Mapping
 from absalab.errors import AbsaError, first_line
 
@@ -67,11 +67,12 @@ def store_dataset(content: bytes, file_name: str, mapping: Mapping) -> str:
 
 
 def remove_dataset(name: str) -> None:
-    """With the user's labels on it, so that another file can take the name."""
+    """With the user's labels and topics, so that another file can take the name."""
     if name not in dataset_names():
         raise AbsaError(f"There is no data set {name}. It may have been removed in another tab.")
     shutil.rmtree(_root() / name.removeprefix(PREFIX))
     corrections.forget(name)
+    topic_journal.forget(name)
 
 
 def _root() -> Path:
