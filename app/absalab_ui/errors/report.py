@@ -11,6 +11,7 @@ from absalab.analysis import outcomes, slices
 from absalab.data.words import Span
 from absalab.inference.scoring import Scored
 from absalab.plots import errors as figures
+from absalab.plots.frame import Chart
 from absalab.runs.run import Run
 from absalab.runs.store import DEFAULT_RUN
 from absalab_ui.gradients.recording import corpora, training_sets
@@ -41,12 +42,9 @@ class Report:
         )
         figures_column, listing = in_view.beside("cases")
         with figures_column:
-            table = outcomes.breakdown(self.cases)
-            table = table[(table["count"] > 0) | self.data.question.finds]
-            figure = figures.breakdown(table, metric, self._chosen("outcome"))
-            self._chart(figure, table.reset_index(), "outcome")
+            self._chart(figures.breakdown_chart(self.scored, self._chosen("outcome")), "outcome")
             self._show_confusion()
-            parts = self._show_slices(score.value)
+            parts = self._show_slices()
             self._show_calibration()
         with listing:
             self._show_cases(parts)
@@ -67,27 +65,20 @@ class Report:
         return name if clicked_kind == kind else ""
 
     def _chart(
-        self,
-        figure: Any,
-        table: pd.DataFrame,
-        kind: str,
-        name: Callable[[list[Any]], str] = lambda mark: mark[0],
-        note: str = "",
+        self, chart: Chart, kind: str, name: Callable[[list[Any]], str] = lambda mark: mark[0]
     ) -> None:
         def choose(mark: list[Any]) -> None:
             state.remember("cases", f"{kind} {name(mark)}")
 
-        charts.show(figure, table, kind, note + self._source, choose, result="cases")
+        charts.show(chart.figure, chart.table, kind, chart.caption(self._source), choose, result="cases")
 
     def _show_confusion(self) -> None:
-        counts = outcomes.confusion(self.cases)
-        if not counts.empty:
-            note = "Wrong boundaries are in no cell. " if counts["count"].sum() < len(self.cases) else ""
-            figure = figures.confusion(counts, self._chosen("confusion"))
-            self._chart(figure, counts, "confusion", " as ".join, note)
+        if not outcomes.in_cells(self.cases).empty:
+            chart = figures.confusion_chart(self.scored, self._chosen("confusion"))
+            self._chart(chart, "confusion", " as ".join)
 
-    def _show_slices(self, overall: float) -> pd.Series:
-        st.subheader("Slices")
+    def _show_slices(self) -> pd.Series:
+        st.subheader("Slices: the score by kind of text")
         examples, run = self.data.examples, self.scored.annotator.run
         columns = list(dict.fromkeys(name for example in examples for name in example.extra))[:_MOST_COLUMNS]
         has_aspects = not self.data.question.is_about_texts
@@ -106,11 +97,9 @@ class Report:
             parts = slices.by_text(self.cases, examples, slicing)
         else:
             parts = slices.by_column(self.cases, examples, slicing.removeprefix(_COLUMN))
-        table = slices.scores(self.cases, parts)
-        if self._chosen("part") not in ("", *table.part):  # it was a part of another slicing
+        if self._chosen("part") not in ("", *parts.unique()):  # it was a part of another slicing
             state.forget("cases")
-        figure = figures.slices(table, overall, self.data.question.metric, self._chosen("part"))
-        self._chart(figure, table, "part", note="The dotted line is the score on all texts. ")
+        self._chart(figures.slices_chart(self.scored, parts, self._chosen("part")), "part")
         return parts
 
     def _show_calibration(self) -> None:
@@ -119,16 +108,21 @@ class Report:
             st.caption("These predictions have no probabilities of polarity.")
             return
         st.write(
-            ("Of the polarity, where the span is right. " if self.data.question.finds else "")
-            + "Under the diagonal, the model is too sure. "
-            f"The mean gap (ECE) is {100 * outcomes.calibration_error(bins):.1f} points."
+            (
+                "This covers the polarity of terms whose boundaries are right. "
+                if self.data.question.finds
+                else ""
+            )
+            + f"{figures.CALIBRATION_LEGEND} "
+            f"The expected calibration error (ECE) is {100 * outcomes.calibration_error(bins):.1f} points."
         )
-        self._chart(figures.calibration(bins, self._chosen("confidence")), bins.reset_index(), "confidence")
+        figure = figures.calibration(bins, self._chosen("confidence"))
+        self._chart(Chart(figure, bins.reset_index()), "confidence")
 
     def _show_cases(self, parts: pd.Series) -> None:
         title, chosen = self._clicked_cases(parts)
         chosen = chosen.sort_values("confidence", ascending=False, kind="stable")
-        order = ", the surest first" if chosen.confidence.notna().any() else ""
+        order = ", the most confident first" if chosen.confidence.notna().any() else ""
         with st.container(horizontal=True, vertical_alignment="center"):
             st.markdown(f"**{literal(title)}**: {len(chosen):,}{order}")
             if self._clicked()[0]:
@@ -136,7 +130,7 @@ class Report:
             texts = [self.data.examples[index].text for index in chosen.example]
             charts.download(chosen.assign(text=texts), "cases", credit=self._source)
         if self.scored.annotator.run is None:
-            st.caption("These answers come from a file, so there is no model here to ask why.")
+            st.caption("These predictions come from a file, so there is no model to explain them.")
         rows = controls.one_page_of(range(len(chosen)), "cases", 4, on=(title, self._source))
         for case in chosen.iloc[list(rows)].itertuples():
             self._show_case(case)

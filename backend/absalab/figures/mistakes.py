@@ -26,9 +26,7 @@ def errors(
 ) -> Figure:
     """The points of the score that each kind of mistake costs."""
     scored, credit = _score(run, data, split, question, choices)
-    table = outcomes.breakdown(scored.cases)
-    table = table[(table["count"] > 0) | scored.question.finds]
-    return captioned(error_plots.breakdown(table, scored.question.metric), credit)
+    return captioned(error_plots.breakdown_chart(scored).figure, credit)
 
 
 def confusion(
@@ -41,9 +39,8 @@ def confusion(
 ) -> Figure:
     """The gold labels against the predicted ones."""
     scored, credit = _score(run, data, split, question, choices)
-    counts = outcomes.confusion(scored.cases)
-    note = "Wrong boundaries are in no cell. " if counts["count"].sum() < len(scored.cases) else ""
-    return captioned(error_plots.confusion(counts), note + credit)
+    chart = error_plots.confusion_chart(scored)
+    return captioned(chart.figure, chart.caption(credit))
 
 
 def calibration(
@@ -59,7 +56,7 @@ def calibration(
     bins = outcomes.calibration(scored.cases)
     if bins.empty:
         raise AbsaError(f"{scored.annotator.name} gives no probabilities of polarity here.")
-    return captioned(error_plots.calibration(bins), f"Under the diagonal, the model is too sure. {credit}")
+    return captioned(error_plots.calibration(bins), f"{error_plots.CALIBRATION_LEGEND} {credit}")
 
 
 def slices(
@@ -77,9 +74,8 @@ def slices(
     if by not in columns and by not in slicings.BY_TEXT:
         raise unknown("slicing", by, [*slicings.BY_TEXT, *columns])
     slicing = slicings.by_column if by in columns else slicings.by_text
-    table = slicings.scores(scored.cases, slicing(scored.cases, scored.examples, by))
-    figure = error_plots.slices(table, outcomes.score(scored.cases).value, scored.question.metric)
-    return captioned(figure, f"The dotted line is the score on all texts. {credit}")
+    chart = error_plots.slices_chart(scored, slicing(scored.cases, scored.examples, by))
+    return captioned(chart.figure, chart.caption(credit))
 
 
 def _score(

@@ -4,10 +4,35 @@ import numpy as np
 import pandas as pd
 import plotly.graph_objects as go
 
+from absalab.analysis import outcomes
+from absalab.analysis import slices as slicings
 from absalab.analysis.outcomes import CORRECT
+from absalab.inference.scoring import Scored
 from absalab.plots import palette
-from absalab.plots.frame import outline
+from absalab.plots.frame import Chart, outline
 from absalab.plots.markup import for_chart
+
+CALIBRATION_LEGEND = "Below the diagonal, the model is overconfident."
+
+
+def breakdown_chart(scored: Scored, chosen: str = "") -> Chart:
+    table = outcomes.breakdown(scored.cases)
+    table = table[(table["count"] > 0) | scored.question.finds]
+    return Chart(breakdown(table, scored.question.metric, chosen), table.reset_index())
+
+
+def confusion_chart(scored: Scored, chosen: str = "") -> Chart:
+    counts = outcomes.confusion(scored.cases)
+    is_partial = counts["count"].sum() < len(scored.cases)
+    legend = "Terms with a wrong boundary are left out." if is_partial else ""
+    return Chart(confusion(counts, chosen), counts, legend)
+
+
+def slices_chart(scored: Scored, parts: pd.Series, chosen: str = "") -> Chart:
+    """`parts` names the slice that each case is in."""
+    table = slicings.scores(scored.cases, parts)
+    figure = slices(table, outcomes.score(scored.cases).value, scored.question.metric, chosen)
+    return Chart(figure, table, "The dotted line is the score on all texts.")
 
 
 def breakdown(table: pd.DataFrame, metric: str, chosen: str = "") -> go.Figure:
@@ -26,7 +51,11 @@ def breakdown(table: pd.DataFrame, metric: str, chosen: str = "") -> go.Figure:
         customdata=[[outcome] for outcome in table.index],
         hovertemplate="%{y}: %{text}<extra></extra>",
     )
-    axis = {"title": f"points of {metric} (cases)", "range": [0, 125], "tickvals": [0, 25, 50, 75, 100]}
+    axis = {
+        "title": f"points of {metric} (number of cases)",
+        "range": [0, 125],
+        "tickvals": [0, 25, 50, 75, 100],
+    }
     return go.Figure(bars).update_layout(xaxis=axis, yaxis_autorange="reversed", hovermode="y", height=260)
 
 
@@ -84,12 +113,12 @@ def calibration(bins: pd.DataFrame, chosen: str = "") -> go.Figure:
         marker={"size": 8 + 16 * np.sqrt(bins["count"] / bins["count"].max()), "color": palette.ACCENT},
         marker_line=outline(f"{bin:.0f}" == chosen for bin in bins.index),
         customdata=[[int(bin), count] for bin, count in bins["count"].items()],
-        hovertemplate="%{customdata[1]:,} at %{x:.0%}: %{y:.0%} right<extra></extra>",
+        hovertemplate="%{customdata[1]:,} answers, %{x:.0%} confident: %{y:.0%} right<extra></extra>",
     )
     figure = go.Figure(dots).add_shape(
         type="line", x0=0, y0=0, x1=1, y1=1, line={"color": palette.MUTED, "dash": "dot"}
     )
     share = {"tickformat": ".0%", "range": [0, 1.06]}
     return figure.update_layout(
-        xaxis={"title": "confidence", **share}, yaxis={"title": "right", **share}, height=300
+        xaxis={"title": "confidence", **share}, yaxis={"title": "accuracy", **share}, height=300
     )
