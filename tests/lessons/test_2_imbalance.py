@@ -15,17 +15,17 @@ from statements import Checked
 lesson = Checked(
     "2-imbalance",
     background=[
-        "Each word pulls on the model",
-        "That pull is the gradient norm",
+        "The more wrong the model is",
+        "measured by the gradient norm",
         "Move the slider to 100%",
         "is meant to stop them",
-        "It cuts $g$ into",
+        "It cuts the range of $g$ into",
         "a word whose bin holds",
-        "Wrong labels are the open shapes",
-        "it lowers crowded bins",
+        "Wrong labels are the hollow shapes",
+        "lowers the weight of crowded bins",
         "The hope is that",
         "compare the losses",
-        "simply counts the rare class",
+        "simply gives the rare class",
         "one run on real words proves little",
         "A verdict needs several seeds",
     ],
@@ -89,7 +89,7 @@ def test_the_weights_that_ghm_would_give(percent):
 
 
 @lesson.answers("how much of the gradient do they get", "Under a quarter")
-@lesson.holds("most words are O", "have all but stopped pulling", "which is hardly a change")
+@lesson.holds("most words are O", "have almost no gradient left", "which is hardly a change")
 def test_o_gets_little_of_the_late_gradient():
     share = share_of_o("ce-laptop14")
     assert share["count"] > 0.9
@@ -109,7 +109,7 @@ def test_a_ghm_run_stays_unsure_of_o():
 
 @lesson.answers("What weight does GHM give them", "Several times more than the others")
 @lesson.holds(
-    "the last bin is empty, and most wrong labels lie in thin bins", "they still weigh several times"
+    "the last bin is empty, and most wrong labels lie in nearly empty bins", "they still weigh several times"
 )
 def test_ghm_lifts_wrong_labels():
     points = played().points
@@ -122,7 +122,7 @@ def test_ghm_lifts_wrong_labels():
 
 
 @lesson.holds(
-    "also gives wrong labels several times", "finds the most rare points, and it pays by keeping the"
+    "also gives wrong labels several times", "gets the most rare points right, and the fewest common"
 )
 def test_the_other_losses():
     assert weight_of_wrong_labels(played("focal")) > SEVERAL

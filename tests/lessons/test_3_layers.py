@@ -13,7 +13,7 @@ lesson = Checked(
         "freeze the trained model",
         "A probe shows what can be read",
         "One sentence cannot rank",
-        "Four more layers are",
+        "also make the model larger",
         "A gain might come from size",
     ],
 )

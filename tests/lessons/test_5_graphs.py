@@ -12,12 +12,12 @@ lesson = Checked(
     "5-graphs",
     background=[
         "An opinion can stand far",
-        "each word reads from the words",
+        "each word takes in information",
         "supplies such edges",
         "So let the model draw",
         "Below are two such models",
         "The sign beside a word",
-        "persuades more than it proves",
+        "can look convincing",
         "cannot catch an idiom",
         "measures both models",
         "need not be more accurate",
@@ -47,7 +47,7 @@ def test_nothing_is_said_unchecked():
 
 
 @lesson.holds("is the paper's", "also shown which words", "trained on polarities alone", "From one seed each")
-@lesson.holds("at most a fifth", "reads with a Transformer")
+@lesson.holds("at most a fifth", "uses a Transformer encoder")
 def test_how_the_three_were_trained():
     taught, untaught, papers = (open_run(name).info for name in (TAUGHT, UNTAUGHT, PAPERS))
     assert (taught.recipe, untaught.recipe, papers.recipe) == ("routed-gcn", "routed-gcn", "kuma-gcn")

@@ -11,7 +11,7 @@ lesson = Checked(
     background=[
         "The meaning of a sentence is built",
         "Read the tree from the bottom up",
-        "no mere change of sign",
+        "does more than change the sign",
         "Labels on phrases are costly",
         "The teacher knows films",
     ],
@@ -34,7 +34,7 @@ def test_nothing_is_said_unchecked():
     "What does “not” make of them", "“Not good” is negative, but “not terrible” is only mildly positive"
 )
 @lesson.holds(
-    "a spread over five grades",
+    "a probability for each of five grades",
     "Both trees flip where was not joins",
     "is firmly negative, while the tallest bar",
 )
@@ -68,7 +68,7 @@ def test_who_learnt_from_what():
 
 @lesson.answers("What will the student be taught", "That it is about half positive and half negative")
 @lesson.holds(
-    "All three are sure", "the student has learnt to be as unsure", "it confidently takes one here too"
+    "All three are sure", "the student has learnt to be as unsure", "it confidently picks one of the two"
 )
 def test_the_student_learns_its_teachers_doubt():
     shares = positive_shares("fish of the day")
@@ -87,7 +87,7 @@ def test_the_student_inherits_mistakes_and_knowledge():
         assert whole[UNTAUGHT] > 0.6
 
 
-@lesson.holds("That is no fair race")
+@lesson.holds("That is not a fair comparison")
 def test_the_student_saw_fewer_whole_sentences():
     student, untaught = open_run(STUDENT), open_run(UNTAUGHT)
     lengths = student.table(PHRASE_LENGTHS)
