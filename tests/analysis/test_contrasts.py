@@ -133,15 +133,15 @@ def test_a_claim_is_as_weak_as_its_weakest_contrast():
 @pytest.mark.parametrize(
     ("low", "high", "published", "unit", "said"),
     [
-        (0.2, 4.0, None, "points", "+2.1 points (+0.2 to +4.0)."),
-        (-2.0, 0.52, 1.3, "points", "any gain is under 0.6 points, where the paper has +1.3."),
-        (-0.42, 2.0, -0.8, "points", "any loss is under 0.5 points, where the paper has -0.8."),
+        (0.2, 4.0, None, "points", "+2.1 points (95% interval +0.2 to +4.0)."),
+        (-2.0, 0.52, 1.3, "points", "any gain is under 0.6 points; the paper reports +1.3."),
+        (-0.42, 2.0, -0.8, "points", "any loss is under 0.5 points; the paper reports -0.8."),
         (
             -1.42,
             0.9,
             0.7,
             "points",
-            "any difference is under 1.5 points, either way, where the paper has +0.7.",
+            "any difference is under 1.5 points, either way; the paper reports +0.7.",
         ),
         (-1.6, 0.9, 0.7, "points", None),
         (-0.2, 0.1, None, "words", None),
@@ -150,7 +150,7 @@ def test_a_claim_is_as_weak_as_its_weakest_contrast():
 def test_what_settles_a_claim(low, high, published, unit, said):
     against_paper = EffectAgainstPaper(between(low, high), published, unit)
     assert (against_paper.reason is None) == (said is None)
-    assert (said or "the test sets are too small for any number of runs") in against_paper.in_words(2)
+    assert (said or "test sets are too small to settle") in against_paper.in_words(2)
 
 
 def test_an_unsettled_claim_says_how_many_runs_would_settle_it():

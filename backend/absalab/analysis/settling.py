@@ -41,10 +41,10 @@ class EffectAgainstPaper(NamedTuple):
         """To follow the contrast's name and a colon."""
         effect, unit = self.effect, self.unit
         interval = f"{effect.low:+.1f} to {effect.high:+.1f}"
-        paper = "" if self.published is None else f", where the paper has {self.published:+.1f}"
+        paper = "" if self.published is None else f"; the paper reports {self.published:+.1f}"
         match self.reason:
             case "leaves out 0":
-                return f"{effect.value:+.1f} {unit} ({interval}){paper}."
+                return f"{effect.value:+.1f} {unit} (95% interval {interval}){paper}."
             case "leaves out the published gain" if (self.published or 0) > effect.high:
                 return f"any gain is under {_rounded_up(effect.high)} {unit}{paper}."
             case "leaves out the published gain":
@@ -57,7 +57,7 @@ class EffectAgainstPaper(NamedTuple):
     def _remedy(self, runs_a_seed: int) -> str:
         seeds = self.seeds_to_settle()
         if seeds is None:
-            return "At this size of effect, the test sets are too small for any number of runs to settle it."
+            return "The test sets are too small to settle an effect of this size, however many runs are made."
         runs = (seeds - len(self.effect.by_seed)) * runs_a_seed
         return f"If the effect stays as it is, {runs:,} more runs ({seeds} seeds in all) would settle it."
 
