@@ -3,5 +3,8 @@ import streamlit as st
 from absalab_ui.playground import show_playground
 
 st.title("Playground")
-st.write("One class is rare, and some labels are wrong. Change the loss, and see which points it heeds.")
+st.write(
+    "A tiny network learns two classes of points. One class is rare, and some labels are wrong. "
+    "Change the loss, and see which points get the most weight."
+)
 show_playground()

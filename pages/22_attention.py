@@ -10,7 +10,8 @@ from absalab_ui.shared import controls, in_view, mistakes
 
 st.title("Attention")
 st.write(
-    "Does the model rely on what it attends to? Compare the columns, and click a bar to strike its word."
+    "Does the model rely on the words that it attends to? Compare attention with two measures of each "
+    "word's effect on the answer. Click a bar to delete its word."
 )
 
 box, choices = st.columns([3, 1])

@@ -8,7 +8,8 @@ from absalab_ui.shared.markup import literal
 
 st.title("Layers")
 st.write(
-    "P-SUM and H-SUM answer from the encoder's top four layers. Find a sentence on which those disagree."
+    "The P-SUM and H-SUM models make a prediction from each of the encoder's top four layers, and average "
+    "them. Find a sentence on which the four disagree."
 )
 
 box, first, second = st.columns([2, 1, 1])
@@ -38,11 +39,16 @@ for side, shown in enumerate(runs, start=1):
         sections.show_branches(shown, example, focus, f"branches-{side}")
 
 st.subheader("What each layer knows")
-st.write("A linear probe is fitted on each trained layer. In the paper, the top four of twelve do best.")
+st.write(
+    "A probe is a linear classifier that is fitted on one frozen layer's output. "
+    "In the paper, the top four of twelve layers score best."
+)
 sections.show_probe(runs)
 
 st.subheader("Epoch by epoch")
-st.write("The paper finds that over 30 epochs dev loss rises while the dev score still improves.")
+st.write(
+    "The paper finds that, over 30 epochs, the loss on the dev set rises while the score still improves."
+)
 sections.show_curves(runs)
 
 st.subheader("The CRF's transitions")

@@ -42,14 +42,16 @@ with right, st.container(horizontal=True):
 
 is_induced = any(map(controls.offers(LatentGraph), runs))
 if section == TEST_SET:
-    lede.markdown("Do an aspect's edges lead to its opinion words, and does the answer depend on them?")
+    lede.markdown(
+        "Do an aspect's edges lead to its opinion words, and does the answer depend on those edges?"
+    )
     sentence.forget_changes()
     whole_set.show(runs)
 else:
     graphs = (
-        "A latent graph is one that the model draws for each aspect."
+        "A latent graph links words as the model has learnt to; the dependency tree comes from a parser."
         if is_induced
-        else "The tree is the parser's."
+        else "This model follows the dependency tree, which comes from a parser."
     )
-    lede.markdown(f"{graphs} Click an edge, cut it, and see whether the answer moves.")
+    lede.markdown(f"{graphs} Click an edge, cut it, and see whether the answer changes.")
     sentence.show(section, runs)

@@ -6,7 +6,8 @@ from absalab_ui.trees import brackets, nodes, teaching
 
 st.title("Trees")
 st.write(
-    "A Tree-LSTM labels every phrase. Look for where *not* or *but* flips the polarity, and click a node."
+    "A Tree-LSTM predicts the sentiment of every phrase in a parse tree. "
+    "Look for where *not* or *but* flips the polarity, and click a node."
 )
 
 left, right = st.columns([3, 1])
@@ -29,6 +30,9 @@ with right:
     nodes.gates(view, example, teacher)
 
 st.subheader("What the student learns from")
+st.write(
+    "The Tree-LSTM is the teacher: it labels phrases, and a BERT, the student, is trained on the longer ones."
+)
 student, runs, threshold = teaching.pickers(teacher)
 teaching.counts(view, student, threshold)
 teaching.in_sentence(view, example, runs, threshold)

@@ -5,6 +5,10 @@ from absalab_ui.claims.evidence import evidence
 from absalab_ui.shared import kept
 
 st.title("Claims")
+st.write(
+    "Do the papers' claims hold when their experiments are repeated with several seeds? "
+    "A claim is *settled* once its 95% interval is narrow enough to draw a conclusion."
+)
 sources, reports = evidence()
 by_name = {report.name: report for report in reports}
 sections.show_tally(reports)
@@ -22,11 +26,12 @@ sections.show_headlines(sources)
 
 with kept.expander("How a verdict is reached", "rule"):
     st.markdown(
-        "Each claim is a difference between two ways of training, written down before the runs together with "
-        "the number of seeds. We take its mean over the claim's data sets. Its 95% interval covers two kinds "
-        "of luck: that of the seeds, and that of the test sentences. Where several models could stand for "
-        "one side, the best on the dev set does.\n\n"
-        "A claim is *supported* if the interval lies above 0, and *contradicted* if it lies below. It is "
-        "*settled* if the interval leaves out 0, or leaves out the paper's gain, "
-        "or lies within 1.5 points of 0."
+        "Each claim is tested as the difference in score between two ways of training, averaged over its "
+        "data sets. The study's file declares the comparison and the number of seeds. The 95% interval "
+        "allows for chance both in the seeds and in the choice of test sentences. If one side has several "
+        "candidate models, the one that scores best on the dev set is used.\n\n"
+        "A claim is *supported* if the whole interval is above 0, *contradicted* if it is below 0, and "
+        "otherwise *not distinguishable*. It is *settled* if the interval excludes 0, or excludes the gain "
+        "that the paper reports, or lies within 1.5 points of 0. A claim that a difference is small "
+        "is supported if the interval lies within that claim's margin."
     )

@@ -7,7 +7,8 @@ from absalab_ui.shared.predictions import annotator_picker
 
 st.title("Errors")
 st.write(
-    "The bars add up to 100: the score, and what each kind of error costs. Click any mark for its sentences."
+    "The first bar is the score, and the others show how many points each kind of error costs. "
+    "Click a bar, cell or dot to read its sentences."
 )
 
 first, *others = st.columns([3, 3, 2, 4])

@@ -9,7 +9,7 @@ from absalab_ui.shared.evaluation_set import choose_evaluation_set
 from absalab_ui.shared.predictions import annotator_picker
 
 st.title("Compare")
-st.write("What did B fix, what did it break, and is the difference more than the test set's noise?")
+st.write("Which of model A's errors does model B fix, which does it add, and could the difference be chance?")
 
 left, right, *others = st.columns([3, 3, 3, 2, 4])
 with left:
@@ -29,7 +29,7 @@ cases, pins = in_view.beside("pins", widths=(7, 3))
 if comparison:
     with cases:
         comparison.show_lists()
-        st.subheader("Cases like the papers'")
+        st.subheader("Cases like the papers' examples")
         comparison.show_gallery()
 with pins:
     show_pins()

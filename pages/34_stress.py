@@ -5,7 +5,10 @@ from absalab_ui.stress.arts import VIEWS, show_arts
 from absalab_ui.stress.sentence import show_sentence
 
 st.title("Stress a sentence")
-st.write("A robust model follows the opinion on its aspect, and ignores what is said of the others.")
+st.write(
+    "A robust model changes its answer when the opinion on the chosen aspect is reversed. "
+    "It keeps its answer when opinions on other aspects are reversed or added."
+)
 
 left, right = st.columns([3, 1], vertical_alignment="bottom")
 with left:

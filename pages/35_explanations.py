@@ -5,7 +5,10 @@ from absalab_ui.explanations.scores import choose_cases, choose_corpus, show_sco
 from absalab_ui.shared import controls
 
 st.title("Do the explanations hold?")
-st.write("An explanation is worth reading only if it beats the hatched baselines, which never see the model.")
+st.write(
+    "Each explanation method ranks the words by their importance to the answer. "
+    "A useful one beats the baselines (hatched bars), which rank the words without using the model."
+)
 
 first, second, third = st.columns([2, 2, 1])
 with first:

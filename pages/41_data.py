@@ -7,7 +7,9 @@ from absalab_ui.shared.markup import literal
 from absalab_ui.shared.receipts import show_receipt
 
 st.title("Data")
-st.write("How often each label occurs. A rare one may show only on the log scale. Click a bar for its texts.")
+st.write(
+    "How often each label occurs. Rare ones are easier to see on the log scale. Click a bar for its texts."
+)
 
 first, second, third = st.columns([2, 1, 1])
 with first:

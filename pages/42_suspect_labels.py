@@ -5,7 +5,7 @@ from absalab_ui.shared import controls, kept
 from absalab_ui.suspects.listing import show_planted_chart, show_planted_summary, show_suspects
 
 st.title("Suspect labels")
-st.write("Training labels that may be wrong, since the model still disagreed with them late in training.")
+st.write("Training labels that may be wrong: the model still disagreed with them late in training.")
 
 left, right = st.columns(2)
 with left:

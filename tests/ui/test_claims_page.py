@@ -17,4 +17,4 @@ def test_the_papers_own_models_stand_beside_their_published_scores(home):
     app = AppTest.from_file(page("claims"), default_timeout=180).run()
     headlines = app.dataframe[-1].value.set_index("arm")
     assert headlines.published[["ce", "ghm"]].tolist() == [60.43, 63.57]
-    assert any("about the *quick* preset" in caption.value for caption in app.caption)
+    assert any("of the *quick* preset" in caption.value for caption in app.caption)

@@ -45,7 +45,12 @@ def bin_shown(app):
 @pytest.mark.parametrize(
     ("a", "b", "present", "absent"),
     [
-        ("ce-laptop14", "", ["ghm-laptop14 weighed", "both runs mostly", "differ only in their loss"], ["“"]),
+        (
+            "ce-laptop14",
+            "",
+            ["the second half, ghm-laptop14 gave", "both runs mostly", "differ only in their loss"],
+            ["“"],
+        ),
         ("ghm-rest14", "ce-rest14", ["needs the test sentences of e2e/rest14", "precision"], ["spurious"]),
         (
             "ghm-noisy-rest14",
@@ -60,8 +65,8 @@ def bin_shown(app):
             ["both runs mostly"],
         ),
         ("asc-bert", "asc-psum", ["the same weight", "the same loss setting"], ["mislabelled", "words"]),
-        ("ghm-rest14", "tree-lstm", ["learnt different labels"], ["against"]),
-        ("tree-lstm", "", ["of tree-lstm's nodes", "with another loss beside"], ["model-written"]),
+        ("ghm-rest14", "tree-lstm", ["trained on different sets of labels"], ["against"]),
+        ("tree-lstm", "", ["of tree-lstm's nodes", "with another loss under Beside"], ["model-written"]),
     ],
 )
 def test_the_account_fits_the_pair(gradients, a, b, present, absent):
@@ -85,7 +90,7 @@ def test_the_errors_that_are_counted_are_those_of_the_runs_own_answers(gradients
         f1[loss] = 200 * len(wanted.items() & found.items()) / (len(wanted) + len(found))
     text = said(gradients(a="ce", b="ghm"))
     assert f" {wrong['ghm']} wrong polarities ({abs(wrong['ghm'] - wrong['ce']) or 'as many'}" in text
-    assert f"That makes {f1['ghm'] - f1['ce']:+.1f} points of F1" in text
+    assert f"The difference is {f1['ghm'] - f1['ce']:+.1f} points of F1" in text
 
 
 def test_the_words_that_gained_most_are_quoted_by_label():

@@ -87,9 +87,9 @@ def test_the_hardkuma_bars_add_up_to_1():
 def test_it_opens_on_our_taught_graph_beside_the_papers(app):
     opening = said(app())
     assert re.search(
-        r"(?s)routed.-gcn.-taught\*\* :gray\[\(ours.*kuma.-gcn\*\* :gray\[\(from the paper", opening
+        r"(?s)routed.-gcn.-taught\*\* :gray\[\(our model.*kuma.-gcn\*\* :gray\[\(from the paper", opening
     )
-    assert "“pasta” gives “wonderful”" in opening
+    assert "from “pasta” goes to “wonderful”" in opening
 
 
 def test_an_edit_or_another_lambda_changes_the_prediction_until_undone(app):
@@ -120,12 +120,12 @@ def test_a_cut_belongs_to_one_run_aspect_and_sentence(app, change):
 @pytest.mark.parametrize(
     ("query", "remark"),
     [
-        ({"text": "Soup", "aspect": "0:4", "drawing": "Layout"}, "One word has no edge"),
-        ({"text": "Cold soup", "aspect": "0:9", "drawing": "Matrix"}, "Here that is all of them"),
-        ({"text": "Nice soup. Rude staff!", "graph_view": "Two aspects"}, "goes to other words"),
+        ({"text": "Soup", "aspect": "0:4", "drawing": "Layout"}, "one word has no edge"),
+        ({"text": "Cold soup", "aspect": "0:9", "drawing": "Matrix"}, "The aspect covers every word"),
+        ({"text": "Nice soup. Rude staff!", "graph_view": "Two aspects"}, "moves to other words"),
         ({"text": "very " * 499 + "good", "aspect": "2495:2499"}, "words 401 to 500 of 500"),
         ({"text": "Soup", "aspect": "0:4", "graph_view": "Kinds of graph"}, "sparse"),
-        ({"graph_run": "dep-gcn", "graph_rival": "(none)"}, "The tree is the parser's"),
+        ({"graph_run": "dep-gcn", "graph_rival": "(none)"}, "This model follows the dependency tree"),
         pytest.param(
             {"graph_view": "Test set", "graph_rival": "dep-gcn"}, "so its tree is cut", marks=pytest.mark.slow
         ),

@@ -53,7 +53,7 @@ def test_a_failing_arts_item_leads_to_its_sentence(home, monkeypatch):
     app = AppTest.from_file(str(script("stress")), default_timeout=180)
     app.query_params.update(stress_view="ARTS score", stress_run="analyser")
     app.run()
-    assert any("100% of the originals, and on **50%** of whole" in one.value for one in app.markdown)
+    assert any("100% of the original sentences, and on **50%** of whole" in one.value for one in app.markdown)
     (button,) = (one for one in app.button if one.label == "Stress this sentence")
     button.click().run()
     assert not app.exception

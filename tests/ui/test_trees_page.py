@@ -80,7 +80,7 @@ def test_a_click_opens_a_node_and_editing_the_brackets_changes_the_tree(page, si
     expect(
         page.get_by_role("button", name="“good” leans positive; with “was not” it turns negative")
     ).to_be_visible()
-    expect(page.get_by_text("2 of this text's 10 phrases stay")).to_be_visible()
+    expect(page.get_by_text("2 of this text's 10 phrases are kept")).to_be_visible()
 
     click_mark(page, keyed(page, "tree").locator(".scatterlayer .point").nth(6))  # the six words come first
     expect(page.locator(".sentence mark")).to_have_text("The soup")
@@ -88,12 +88,12 @@ def test_a_click_opens_a_node_and_editing_the_brackets_changes_the_tree(page, si
     assert "node=0%3A8" in page.url
 
     edit(page, "(((((The soup) was) not) good) .)")
-    expect(page.get_by_text("3 of this text's 10 phrases stay")).to_be_visible()
+    expect(page.get_by_text("3 of this text's 10 phrases are kept")).to_be_visible()
     expect(page.get_by_role("button", name="with “The soup was not” it turns negative")).to_be_visible()
 
 
 def edit(page, brackets):
-    box = page.get_by_role("textbox", name="Brackets")
+    box = page.get_by_role("textbox", name="The tree in brackets")
     box.fill(brackets)
     box.press("Control+Enter")
     settle(page)

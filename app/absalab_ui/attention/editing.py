@@ -68,7 +68,7 @@ def _show_shift(run: Run, example: Example, changes: Mapping[int, str], focus: T
     edited, moved = edit(example, changes, focus)
     before, after = probabilities(run, example.text, focus), probabilities(run, edited.text, moved)
     was, now = (max(shares, key=shares.__getitem__) for shares in (before, after))
-    outcome = "The answer stands." if was == now else f"The answer is now **{now}**."
+    outcome = "The answer is unchanged." if was == now else f"The answer is now **{now}**."
     st.markdown(
         f"**{focus_name(example, focus)}**: {was} goes from {before[was]:.0%} to {after[was]:.0%}. {outcome}"
     )

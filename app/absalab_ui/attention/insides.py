@@ -23,11 +23,14 @@ def show_insides(run: Run, example: Example, focus: Target) -> None:
             st.subheader("Word by word")
             is_told = run.abilities.needs_terms or run.abilities.judges_categories
             doing = f"judges **{focus_name(example, focus)}**" if is_told else "reads the text"
-            st.markdown(f"A row shows where its word looks when the model {doing}.")
+            st.markdown(f"Each row shows which words that word attends to when the model {doing}.")
             _show_heads(run, view, example)
         elif isinstance(view, RecoveredTerms):
-            st.subheader("The terms that it recovers")
-            st.write("Its side task names the words of the sentence's terms, from the shared states alone.")
+            st.subheader("The aspect terms that it recovers")
+            st.write(
+                "As an auxiliary task, the model predicts which words are in the sentence's aspect terms, "
+                "using only the hidden states that its tasks share."
+            )
             show_view(view, example, "recovered-terms", charts.source(run))
 
 
@@ -56,7 +59,7 @@ def _show_heads(run: Run, view: SelfAttention, example: Example) -> None:
             grid_figure(view.weights, layer, head, row_height=40 if is_short else 56),
             cells.to_frame(index=False).assign(weight=view.weights.ravel()),
             "heads",
-            f"Click a head to open it. Each has its own scale. {charts.source(run)}",
+            f"Click a head to open it. Each head has its own colour scale. {charts.source(run)}",
             on_click=lambda place: state.choose(layer=place[0], head=place[1]),
             result="head-matrix",
         )

@@ -41,7 +41,7 @@ def choose_focuses(run: Run, example: Example) -> list[Target]:
                 controls.pick_aspect(example, "Second aspect", "aspect2", example.span_of(other)) or first
             )
     if first == second:
-        right.caption("Choose another here to see two side by side.")
+        right.caption("Choose a different one here to compare the two side by side.")
         return [first]
     return [first, second]
 
@@ -69,7 +69,7 @@ def probabilities(run: Run, text: str, focus: Target) -> dict[str, float]:
 @st.cache_data(
     max_entries=64,
     hash_funcs=caches.BY_IDENTITY,
-    show_spinner="Tracing the answer to its words…",
+    show_spinner="Measuring each word's effect…",
     scope=caches.PRIVATE,
 )
 @in_turn()

@@ -7,7 +7,7 @@ import streamlit as st
 
 from absalab.data.example import Example
 from absalab.plots import palette
-from absalab.plots.attention import methods_figure, methods_table
+from absalab.plots.attention import methods_figure, methods_legend, methods_table
 from absalab.plots.markup import shaded
 from absalab.runs.run import Run
 from absalab.tasks.base import Target
@@ -26,9 +26,9 @@ def show_reliance(run: Run, example: Example, focuses: Sequence[Target]) -> None
             _show_bars(run, example, focuses[side], explanations[side], f"explanation-{side + 1}")
     first, last = explanations[0].attention, explanations[-1].attention
     if len(focuses) > 1 and first and last and _alike(first, last):
-        st.info("This run attends to the same words, by the same amounts, for both.")
+        st.info("This run's attention is exactly the same for both aspects.")
     for focus, explanation in zip(focuses, explanations, strict=True):
-        st.markdown(f"**{focus_name(example, focus)}**: the same weights, on the text")
+        st.markdown(f"**{focus_name(example, focus)}**: the same weights, shaded on the text")
         for view in filter(None, explanation):
             heading = f'<div class="aside">{_heading(view)}</div>'
             st.html(heading + shaded(example, view.words, view.weights.tolist(), view.signed))
@@ -47,7 +47,7 @@ def _show_bars(run: Run, example: Example, focus: Target, explanation: Explanati
         methods_figure(views, example, range(0) if is_whole_text else focus.words, struck_words(example)),
         methods_table(views, example),
         key,
-        f"An attribution to the right speaks for “{label}”. {charts.source(run)}",
+        f"{methods_legend(label)} {charts.source(run)}",
         on_click=lambda word: toggle_word(example, word[0]),
         result="editing",
     )
@@ -61,18 +61,18 @@ def _show_bars(run: Run, example: Example, focus: Target, explanation: Explanati
 def _heading(view: WordWeights) -> str:
     if not isinstance(view, Attribution):
         return view.name
-    error = (
-        "" if view.error is None else f" · convergence error {abs(view.error):.3f} in {abs(view.change):.2f}"
-    )
-    return f"{view.name} · ▲ for {view.label}, ▼ against{error}"
+    heading = f"{view.name} · ▲ for {view.label}, ▼ against"
+    if view.error is None:
+        return heading
+    return f"{heading} · convergence error {abs(view.error):.3f}, of a total of {abs(view.change):.2f}"
 
 
 def _show_formulas(example: Example, explanation: Explanation) -> None:
     gradients, occlusion = explanation.gradients, explanation.occlusion
     st.markdown(
         f"$F$ is the log-odds of *{gradients.label}*, $x$ the input vectors and $0$ the text with every "
-        f"word blank. **Integrated gradients** share $F(x) - F(0)$ out among the words, here in "
-        f"{gradients.steps} steps. What their sum misses is the convergence error."
+        f"word blanked. **Integrated gradients** divide $F(x) - F(0)$ among the words, here in "
+        f"{gradients.steps} steps. The gap between their sum and $F(x) - F(0)$ is the convergence error."
     )
     st.latex(
         r"\mathrm{IG}_i = x_i \cdot \int_0^1 \nabla_i F(\alpha x)\,d\alpha \qquad"
@@ -82,8 +82,8 @@ def _show_formulas(example: Example, explanation: Explanation) -> None:
     st.latex(rf"F(x) - F(x \text{{ with }} x_i = 0) = {occlusion.weights.max():.3f}")
     if explanation.attention:
         st.markdown(
-            "**Attention** is averaged over heads, where there are several. A Transformer's need not add up "
-            "to 1: the rest goes to pieces that are no word of the sentence, such as [SEP]."
+            "**Attention** is averaged over the heads, if there are several. In a Transformer it may add up "
+            "to less than 1, because the rest goes to tokens outside the sentence, such as [SEP]."
         )
 
 

@@ -16,11 +16,11 @@ def evidence() -> tuple[Sources, list[ClaimReport]]:
     return read_sources(stamp), _reports(stamp)
 
 
-@st.cache_resource(max_entries=1, show_spinner="Reading the trials…")
+@st.cache_resource(max_entries=1, show_spinner="Reading the studies' results…")
 def read_sources(stamp: object) -> Sources:
     return claims.read_sources()
 
 
-@st.cache_resource(max_entries=1, show_spinner="Weighing the evidence…")
+@st.cache_resource(max_entries=1, show_spinner="Computing the verdicts…")
 def _reports(stamp: object) -> list[ClaimReport]:
     return claims.all_reports(read_sources(stamp))

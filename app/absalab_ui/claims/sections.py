@@ -62,7 +62,9 @@ def show_claim(report: ClaimReport) -> None:
     if report.missing:
         st.warning(literal(wording.missing_data(report)))
     if report.preset == "quick":
-        st.caption("This verdict is about the *quick* preset, not about the paper's own model.")
+        st.caption(
+            "This verdict is for the small models of the *quick* preset, not for the paper's full-size model."
+        )
 
 
 def show_more_evidence(report: ClaimReport, sources: Sources) -> None:
@@ -72,27 +74,32 @@ def show_more_evidence(report: ClaimReport, sources: Sources) -> None:
     for further in claims.further_reports(report.name, sources):
         asides += [f"{further.study.title}. {found.finding()}" for found in further.deciding if found.effect]
     if asides:
-        st.markdown("These do not decide the verdict:\n" + "".join(f"\n- {literal(said)}" for said in asides))
+        st.markdown(
+            "Further comparisons, which do not affect the verdict:\n"
+            + "".join(f"\n- {literal(said)}" for said in asides)
+        )
     by_name = {findings.data: findings for findings in report.findings}
-    findings = by_name[kept.selectbox("Each arm's score on", by_name, f"{report.name}_data", width=320)]
+    findings = by_name[kept.selectbox("Scores on", by_name, f"{report.name}_data", width=320)]
     arms = findings.table()
     if not arms.empty:
         source = f"From: {report.source}. Preset: {report.preset}. Data: {findings.data}."
         st.caption(
-            literal(f"{report.study.title}. Each mean is over all the seeds that the arm has. {source}")
+            literal(
+                f"{report.study.title}. An arm is one way of training, averaged here over its seeds. {source}"
+            )
         )
         _show_table(arms, "arms", source)
         _show_curves(findings, report.study.arms_of(report.name), source)
-    st.caption("To run it yourself; add --preset paper on a GPU:")
+    st.caption("To run this study yourself (on a GPU, add `--preset paper` for the full-size models):")
     st.code(f"absalab study {report.name}", language=None)
 
 
 def show_headlines(sources: Sources) -> None:
     table = claims.headlines(sources)
     if not table.empty:
-        st.subheader("At the papers' own size", anchor=False)
+        st.subheader("The papers' full-size models", anchor=False)
         source = "Study: headlines. Preset: paper."
-        st.caption(f"Each paper's main model beside its published score. These decide no verdict. {source}")
+        st.caption(f"Each paper's main model beside its published score. No verdict uses these. {source}")
         _show_table(table, "headlines", source)
 
 

@@ -33,12 +33,12 @@ class Comparison:
             score = outcomes.score(scored.cases)
             column.metric(f"{side.upper()}'s {self.data.question.metric}", f"{100 * score.value:.1f}")
         gain, verdict = self.paired.gain, self.paired.verdict("A", "B")
-        difference.metric("B less A", f"{100 * gain.value:+.1f}")
+        difference.metric("B minus A", f"{100 * gain.value:+.1f}")
         with st.container(key="verdict"):
             st.markdown(
                 f"**{verdict}** on these {len(self.data.examples):,} texts: the 95% interval of the "
                 f"difference is {100 * gain.low:+.1f} to {100 * gain.high:+.1f} (paired bootstrap). "
-                "It leaves out the noise between training seeds."
+                "It does not include the variation between training seeds."
             )
         st.caption(literal(self.source))
 
@@ -56,8 +56,8 @@ class Comparison:
         kinds = {kind.title: kind for kind in gallery.KINDS}
         kind = kinds[kept.selectbox("Kind of case", kinds, "kind")]
         baseline, method = (scored.annotator.name for scored in self.sides.values())
-        roles = f"“{_WAYS[0]}” casts {baseline} as the baseline, and {method} as the method."
-        st.caption(literal(f"Such cases are shown for {kind.paper}. {roles}"))
+        roles = f"“{_WAYS[0]}” treats {baseline} as the baseline, and {method} as the paper's method."
+        st.caption(literal(f"The papers show such cases for {kind.paper}. {roles}"))
         found = dict(zip(_WAYS, gallery.find(kind, self.paired.cases, self.data.examples), strict=True))
         with st.container(horizontal=True, vertical_alignment="center"):
             way = kept.segmented_control("Direction", _WAYS, "way", label_visibility="collapsed")

@@ -17,7 +17,7 @@ PAIRS = {
 
 def show_pairs() -> None:
     with st.container(horizontal=True, vertical_alignment="center"):
-        st.caption("A paper's baseline and its method:", width="content")
+        st.caption("Compare a paper's method with its baseline:", width="content")
         for paper, pair in PAIRS.items():
             st.button(paper, on_click=_choose, args=pair, type="tertiary")
 

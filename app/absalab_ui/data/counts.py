@@ -38,11 +38,13 @@ def _show_imbalance(counts: pd.DataFrame) -> None:
     present = commonest_first(counts)
     common, rare = present.index[0], present.index[-1]
     first, second, third = st.columns(3)
-    first.metric(f"Share that is {common}", f"{counts.share[common]:.1%}")
+    first.metric(f"Share labelled {common}", f"{counts.share[common]:.1%}")
     if len(present) > 1:
-        second.metric(f"{common} to all others", f"{present[common] / present.drop(common).sum():.1f} to 1")
+        second.metric(
+            f"Ratio of {common} to all others", f"{present[common] / present.drop(common).sum():.1f} to 1"
+        )
     if len(present) > 2:
-        third.metric(f"{common} to the rarest, {rare}", f"{counts.ratio[rare]:,.1f} to 1")
+        third.metric(f"Ratio of {common} to the rarest, {rare}", f"{counts.ratio[rare]:,.1f} to 1")
 
 
 def show_semeval(split: str) -> None:
@@ -56,7 +58,9 @@ def show_semeval(split: str) -> None:
         return
     for column, (name, tags) in zip(st.columns(len(SEMEVAL)), counts.items(), strict=False):
         column.metric(
-            name, f"{tags.share['O']:.1%} O", help=f"O to the rarest tag: {tags.ratio.max():,.0f} to 1"
+            name,
+            f"{tags.share['O']:.1%} O",
+            help=f"Ratio of O to the rarest tag: {tags.ratio.max():,.0f} to 1",
         )
     table = pd.concat(counts, names=["corpus"]).reset_index()
     source = charts.source(data=f"{', '.join(counts)}, {split}")

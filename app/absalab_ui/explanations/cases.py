@@ -23,14 +23,15 @@ def show_cases(run: Run, cases: Sequence[OpinionCase], explained: Sequence[Expla
     st.subheader("Cases")
     with st.container(horizontal=True, gap="medium"):
         method = kept.selectbox("Method (or click its bar)", explained[0].rankings, _METHOD, width=230)
-        wanted = kept.radio("Its first word", (_MISSES, _HITS), "first_word", _MISSES)
+        wanted = kept.radio("Its top-ranked word", (_MISSES, _HITS), "first_word", _MISSES)
     chosen = [
         number
         for number, (case, explanation) in enumerate(zip(cases, explained, strict=True))
         if (explanation.rankings[method][0] in case.gold) == (wanted == _HITS)
     ]
     st.caption(
-        f"{len(chosen):,} of {len(cases):,} aspects. Numbers mark the method's first words, ★ the opinion."
+        f"{len(chosen):,} of {len(cases):,} aspects. "
+        "Numbers mark the top-ranked words, and ★ the gold opinion words."
     )
     for number in controls.one_page_of(
         chosen, "cases", 3, on=(run.name, method, wanted, cases[0].example.key)

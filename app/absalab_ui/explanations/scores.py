@@ -22,7 +22,7 @@ _FIRST, _STEP = 25, 5  # aspects
 _BENCHMARK = "aste-v2/14res"
 _WITH_OPINIONS = ("aste-v2/", "dmaste/", "memd/", "asqp/", "acos/")
 _AGREEMENT = {"First word": HIT, "Whole ranking": PRECISION}
-_TITLES = {HIT: "first word is an opinion word", PRECISION: "average precision"}
+_TITLES = {HIT: "top-ranked word is an opinion word", PRECISION: "average precision"}
 
 
 def choose_corpus() -> Corpus:
@@ -49,24 +49,24 @@ def show_scores(run: Run, corpus: Corpus, cases: list[OpinionCase]) -> None:
     measures = explanations.measures(cases, explained)
     measuring.warn_of_overlap(run, [case.example for case in cases])
     for method in explanations.all_ties(explained):
-        st.info(f"{method}: every word gets the same weight from the aspect, so this is the random baseline.")
+        st.info(f"{method}: all words get the same weight, so its ranking equals the random baseline.")
     aspects = "aspects" if corpus.single_file else "test aspects"
     source = charts.source(run, data=f"{corpus.name}, {len(cases):,} {aspects}")
 
     figures, listing = in_view.beside("cases")
     agreement, deletion = figures.container(), figures.container()
     with agreement:
-        st.subheader("Does it point at the opinion?")
+        st.subheader("Does it find the opinion words?")
         measure = _AGREEMENT[kept.segmented_control("Score its", _AGREEMENT, "explanation_score")]
     with deletion:
-        st.subheader("Does the answer rest on it?")
+        st.subheader("Does deleting its top words change the answer?")
         count = kept.segmented_control("Words deleted", DELETED, "explanation_deleted", DELETED[-1])
     with listing:
         method = show_cases(run, cases, explained, count)
     with agreement:
         _show_measure(measures, measure, _TITLES[measure], method, "agreement", source)
     with deletion:
-        _show_measure(measures, drop(count), "fall in the answer's probability", method, "deletion", source)
+        _show_measure(measures, drop(count), "drop in the answer's probability", method, "deletion", source)
     st.caption(literal(f"Opinion words: {corpus.credit or corpus.name}."))
     with kept.expander("How this is measured", "formulas"):
         _show_method(measures, count)
@@ -103,7 +103,7 @@ def _show_measure(
     )
     lines = [
         f"- {row.name}: **{explanations.verdict(row.low, row.high)}** "
-        f"({100 * row.value:+.0f} points; {measuring.interval(row.low, row.high)})"
+        f"({100 * row.value:+.0f} points; 95% interval {measuring.interval(row.low, row.high)})"
         for row in leads[~leads.name.isin(BASELINES)].itertuples()
     ]
     st.markdown("\n".join([f"Against the best baseline here, *{rival.lower()}*:", *lines]))
@@ -113,20 +113,20 @@ def _show_method(measures: pd.DataFrame, count: int) -> None:
     rows = measures[measures.method == measures.method[0]]
     st.markdown(
         "Each method ranks the words around the aspect, leaving out punctuation and the aspect itself. "
-        "Ties fall at random. A graph ranks by how much the aspect reads from a word, over one edge; an "
-        "attribution by how much a word speaks for the run's answer, right or wrong. A content word is one "
-        "that is not on scikit-learn's list of stop words. "
-        f"For **{rows.method[0].lower()}**, with $p$ the probability of the run's first answer:"
+        "Ties are broken at random. A graph ranks a word by the weight of the aspect's edge to it. An "
+        "attribution method ranks it by how much it supports the run's answer, whether that is right or "
+        "wrong. A content word is one that is not on scikit-learn's list of stop words. "
+        f"For **{rows.method[0].lower()}**, with $p$ the probability of the run's original answer:"
     )
     hits = rows[HIT]
     st.latex(
         rf"\text{{first word}} = \frac{{{hits.sum():.0f}}}{{{len(hits)}}} = {hits.mean():.2f} \qquad "
-        rf"\text{{fall}} = \operatorname{{mean}}"
+        rf"\text{{drop}} = \operatorname{{mean}}"
         rf"\big[p(\text{{text}}) - p(\text{{text without its top {count}}})\big]"
         f" = {rows[drop(count)].mean():.2f}"
     )
     st.markdown(
         "Average precision is 1 when all the opinion words come first. Intervals are 95%, from resampling "
-        "sentences; a lead over the baseline is measured on the same draws. Deleting words can leave a text "
-        "that is not grammatical, for the baselines too."
+        "the sentences; a lead over the baseline uses the same resamples (a paired bootstrap). Deleting "
+        "words can make a text ungrammatical, for the baselines too."
     )

@@ -44,18 +44,20 @@ def show_account(runs: list[Run], recording: Recording, beside: Recording | None
     if beside and beside.task != task:
         _show_gradient([run], task, recording.units)
         _show_gradient([beside.run], beside.task, beside.units, anchor="beside")
-        st.write("These two runs learnt different labels, so they are not compared.")
+        st.write("These two runs were trained on different sets of labels, so they are not compared.")
         return
     _show_gradient(runs, task, recording.units)
     if other is None:
-        st.write("To see what came of it, put a run with another loss beside this one.")
+        st.write("To see the effect on the score, choose a run with another loss under Beside.")
         return
 
-    st.subheader("What came of it", anchor=False)
+    st.subheader("The effect on the score", anchor=False)
     st.markdown(wording.stored_scores(*runs))
     errors = st.container()
     st.markdown(wording.caveat(runs[0].info, runs[1].info))
-    st.page_link(controls.page("claims"), label="The verdict on GHM over seeds", query_params={"claim": "G2"})
+    st.page_link(
+        controls.page("claims"), label="Does GHM help over several seeds?", query_params={"claim": "G2"}
+    )
     with errors:
         if beside:
             _show_errors(runs[0], runs[1], task)
@@ -79,7 +81,9 @@ def _show_gradient(runs: list[Run], task: TaskInfo, units: str, anchor: str = "a
         st.markdown(wording.who_gained(side, found, units, forms))
         if len(found.targets):
             st.markdown(wording.who_looks_mislabelled(side, other, found))
-    st.caption(literal(f"From all of training, whatever the sliders say. {charts.source(*runs)}"))
+    st.caption(
+        literal(f"This section covers all of training, and ignores the sliders. {charts.source(*runs)}")
+    )
 
 
 def _show_errors(run: Run, base: Run, task: TaskInfo) -> None:

@@ -24,8 +24,9 @@ def show_map() -> None:
         _show_gains(name, maps[name])
     else:
         st.info(
-            "This map shows each loss's gain over cross-entropy as the share of O, the amount of data and "
-            f"the share of wrong labels vary. It has no results yet: `absalab study {STUDY}` makes them."
+            "This map shows each loss's gain over cross-entropy as three things vary: the share of words "
+            "outside any aspect (O), the amount of data, and the share of wrong labels. "
+            f"It has no results yet: `absalab study {STUDY}` makes them."
         )
     st.caption("To make this map for your own labelled file (add --estimate to learn how long it will take):")
     st.code(shlex.join(["absalab", "study", STUDY, "--data", "reviews.csv"]), language=None)
@@ -65,8 +66,8 @@ def _show_gains(name: str, loss_map: LossMap) -> None:
             map_figures.gain_grid(gains, is_chosen),
             gains.drop(columns=["condition", "by_seed"]),
             "loss-map",
-            "Click a cell for its histograms. ▲ and ▼ mark an interval that leaves out 0; by chance alone, "
-            f"one cell in twenty would. Dev chose each loss's learning rate. {source}",
+            "Click a cell for its histograms. ▲ and ▼ mark an interval that excludes 0, as one in twenty "
+            f"would by chance alone. Each loss's learning rate was chosen on the dev set. {source}",
             lambda mark: state.remember("cell", " ".join(mark)),
             result=_RESULT,
         )
@@ -87,7 +88,8 @@ def _show_cell(loss_map: LossMap, cell: Any, source: str) -> None:
         histograms = loss_map.histograms(cell.condition, loss)
         shown = histograms[histograms.phase == PHASES.index(phase)].drop(columns="phase")
         caption = (
-            f"{loss_title(loss)} at lr {lr:g}, {phase} in training; the mean of {cell.seeds} seeds. {source}"
+            f"{loss_title(loss)} at learning rate {lr:g}, {phase} in training; "
+            f"the mean of {cell.seeds} seeds. {source}"
         )
         charts.show(map_figures.histogram(shown), shown, f"map-histogram-{side}", caption)
 

@@ -19,9 +19,8 @@ def show_histogram(recording: Recording, side: str, chosen_bin: int | None, heig
     """With no `chosen_bin`, none can be chosen either."""
     figure, table = gradient_runs.histogram(recording, height)
     bins, key = recording.bins, f"histogram-{side}"
-    caption = (
-        f"A bar's height is its count; its colours are in proportion. {gradient_runs.caption(recording)}"
-    )
+    legend = "A bar's height is its count, and its colours show each label's share."
+    caption = f"{legend} {gradient_runs.caption(recording)}"
     if chosen_bin is None:
         charts.show(figure, table, key, caption)
         return
@@ -61,8 +60,8 @@ def show_noise(recording: Recording, side: str) -> None:
     weights = gradients.mean_weights(recording.cells, "planted").weight.to_dict()
     shares = gradients.shares(recording.cells, "planted").loc[True]
     st.markdown(
-        f"Planted labels are **{shares['count']:.1%}** of these {recording.units}. This run gave them a "
-        f"mean weight of **{weights[True]:.2f}**, and the others "
+        f"Planted labels, made wrong on purpose, are **{shares['count']:.1%}** of these {recording.units}. "
+        f"This run gave them a mean weight of **{weights[True]:.2f}**, and the others "
         f"{weights.get(False, 0):.2f}. {_shares_in_words(recording, shares, 'They')}"
     )
     charts.show(
@@ -89,8 +88,8 @@ def show_formulas(recording: Recording, chosen_bin: int) -> None:
     st.markdown(
         f"At step {worked.step}, {worked.targets} of the batch's N = {size} {recording.units} were "
         f"in the bin {bin_name(chosen_bin, recording.bins)}, with a mean g of {g:.3g}. V is the "
-        f"bin's running count (momentum {settings['momentum']}), and M counts {settings['normalise']} bins. "
-        "The gradient on the gold logit is:"
+        f"moving average of the bin's count (momentum {settings['momentum']}), and M counts "
+        f"{settings['normalise']} bins. The gradient on the gold label's logit is:"
     )
     st.latex(
         rf"""\begin{{aligned}}
@@ -104,7 +103,7 @@ def show_formulas(recording: Recording, chosen_bin: int) -> None:
     )
     if "gradient" in recording.cells:
         st.markdown(
-            f"Under {literal(loss_title(recording.loss))}, as trained, autograd gave a mean of "
+            f"Under {literal(loss_title(recording.loss))}, as trained, autograd gave a mean gradient of "
             f"**{worked.trained:.3g}**. Its weight in the histogram is that gradient divided by g."
         )
 
@@ -113,5 +112,5 @@ def _shares_in_words(recording: Recording, shares: pd.Series, subject: str) -> s
     what_ifs = ", ".join(f"{shares[loss]:.0%} under {loss_title(loss)}" for loss in recording.what_ifs)
     return (
         f"{subject} got **{shares.trained:.0%}** of the gradient, as trained. "
-        f"What if these same {recording.units} were weighted otherwise? {what_ifs}."
+        f"With another loss's weights, that share would be {what_ifs}."
     )

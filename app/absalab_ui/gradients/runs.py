@@ -17,7 +17,10 @@ _HISTOGRAM, _SHARES, _NOISE = "Histogram", "Who gets the gradient", "Wrong label
 
 
 def show_runs() -> None:
-    st.write("The further right, the more wrong the model is about a label. Press Play, then click a bar.")
+    st.write(
+        "The gradient norm g shows how wrong the model is about a training label, from 0 (easy) to 1 (hard). "
+        "Press Play, then click a bar."
+    )
     runs, percent = _choose_runs()
     summary = st.container()
     left, panel = in_view.beside(selection.PANEL, (3, 2))
@@ -78,7 +81,7 @@ def _reweight(runs: dict[str, Run], percent: int) -> dict[str, Recording]:
             bins = kept.select_slider("GHM's bins, M", BIN_COUNTS, "bins", 10)
         with right:
             gamma = kept.slider("Focal loss's γ", 0.0, 5.0, "gamma", 2.0, step=0.25)
-        every_tag = task_name == Tagging.name and kept.toggle("Keep every tag apart", "tags")
+        every_tag = task_name == Tagging.name and kept.toggle("Show each tag separately", "tags")
     recordings = {}
     for side, run in runs.items():
         tasks = recorded_tasks(run)

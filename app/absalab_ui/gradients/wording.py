@@ -65,7 +65,7 @@ def where_it_went(sides: Sequence[Side], units: str) -> str:
     for side in sides:
         unweighted = side.weighting.by_label.unweighted.get((True, label))
         if not side.weighting.is_uniform and unweighted is not None:
-            said.append(f"Without its weights, {side.name} would then have given it {unweighted:.0%}.")
+            said.append(f"Without the loss's weights, {side.name} would then have given it {unweighted:.0%}.")
     return " ".join(said)
 
 
@@ -73,12 +73,12 @@ def who_gained(side: Side, found: Gainers, units: str, forms: Mapping[int, str])
     """`forms` has the text of those gainers whose sentences are on this machine, by their row."""
     everyone, gained = side.weighting.targets, found.targets
     if side.weighting.is_uniform:
-        return f"{side.name} gave all its {units} the same weight, so none gained."
+        return f"{side.name} gave all its {units} the same weight, so none gained weight."
     if everyone.empty:
-        return f"{side.name} recorded none of its {units} one by one, so those that gained are not known."
+        return f"{side.name} did not record its {units} one by one, so it is not known which gained weight."
     said = [
-        f"In the second half, {side.name} weighed **{len(gained):,} of {len(everyone):,} {units}** above "
-        f"the mean of their batches, and they got {gained.sent.sum():.0%} of the gradient."
+        f"In the second half, {side.name} gave **{len(gained):,} of {len(everyone):,} {units}** more weight "
+        f"than the average in their batch, and they got {gained.sent.sum():.0%} of the gradient."
     ]
     commonest = everyone.label.mode()[0]
     kinds = {
@@ -103,8 +103,8 @@ def who_looks_mislabelled(side: Side, other: Side | None, found: Gainers) -> str
         if other and found.in_other is not None:
             shares.append(f"**{found.in_other.sent.sum():.0%}** in {other.name}")
         said = [
-            f"**{len(mislabelled):,} of them look mislabelled**: late in training, {judges} mostly gave "
-            f"them a label that contradicts the gold one. These got {_listed(shares)}."
+            f"**{len(mislabelled):,} of them look mislabelled**: late in training, {judges} mostly predicted "
+            f"a label that contradicts the gold one. These got {_listed(shares)}."
         ]
     planted = side.weighting.targets.planted.sum()
     if planted:
@@ -113,7 +113,7 @@ def who_looks_mislabelled(side: Side, other: Side | None, found: Gainers) -> str
             f"gained weight, and {mislabelled.planted.sum():,} are among those that look mislabelled."
         )
     elif len(mislabelled):
-        said.append("Some will be right labels that are merely hard.")
+        said.append("Some of these labels will be correct, and merely hard to learn.")
     return " ".join(said)
 
 
@@ -145,8 +145,8 @@ def size_of_gain(gain: Estimate, metric: str) -> str:
     value, low, high = (100 * share for share in gain)
     size = f"{value:+.1f} points of {metric} (95% interval {low:+.1f} to {high:+.1f})"
     if gain.low <= 0 <= gain.high:
-        return f"That makes {size}, which the choice of test sentences alone could explain."
-    return f"That makes {size}, which is more than the choice of test sentences explains."
+        return f"The difference is {size}, which the choice of test sentences alone could explain."
+    return f"The difference is {size}, which is more than the choice of test sentences explains."
 
 
 def caveat(first: RunInfo, second: RunInfo) -> str:

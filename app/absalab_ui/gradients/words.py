@@ -33,7 +33,7 @@ def show_bin(recording: Recording, bin: int, compared: Sequence[Recording]) -> N
             st.button(
                 literal(f"Only {wanted}"), icon=":material/close:", on_click=state.forget, args=["label"]
             )
-    hint = " Click one for its g over training." if len(visits) else ""
+    hint = " Click one to see how its g changed during training." if len(visits) else ""
     st.caption(literal(f"{len(visits):,} from {recording.run.name}.{hint} {_what_is_listed(recording)}"))
     controls.is_fetched(*corpora(recording.run))
 
@@ -72,9 +72,9 @@ def _what_is_listed(recording: Recording) -> str:
     known = has_text(recording.records)
     if known[~targets.probe].any():
         return "" if known[~targets.probe].all() else "Only those whose text is on this machine are listed."
-    lacking = "The sentences that it learnt from are not on this machine"
+    lacking = "Its training sentences are not on this machine"
     if targets.probe.all():
-        lacking = f"It recorded none of its training {recording.units} one by one"
+        lacking = f"It did not record its training {recording.units} one by one"
     if not known.any():
         return f"{lacking}, so there are none to list."
     return f"{lacking}, so these are from the model-written sample, which it scored after each epoch."

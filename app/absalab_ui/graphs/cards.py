@@ -62,7 +62,7 @@ def show(card: GraphCard, drawing: str = "Arcs") -> None:
             st.markdown(_about_edge(card, card.pair))
             _edge_buttons(card, card.pair)
         else:
-            st.caption("One word has no edge to change.")
+            st.caption("A text of one word has no edge to change.")
     scene = GraphScene.of(card.example, card.changed, card.changes.edits(), card.pair)
     chart = scene_chart(scene, drawing)
     caption = chart.caption(charts.source(card.run))
@@ -77,7 +77,7 @@ def _chosen_mix(changes: GraphChanges, trained: Graphs) -> float | None:
 
 
 def _answer(card: GraphCard) -> None:
-    whose = "ours, not the paper's" if scenes.is_ours(card.run) else "from the paper"
+    whose = "our model, not the paper's" if scenes.is_ours(card.run) else "from the paper"
     term = card.example.term(card.example.span_of(card.focus.words))[:40]
     after = f" → **{literal(scenes.verdict(card.changed))}**" if card.is_changed else ""
     st.markdown(
@@ -95,7 +95,7 @@ def _about_edge(card: GraphCard, pair: Pair) -> str:
     reader, read = (f"“{literal(card.forms[word])}”" for word in ends)
     if not graph.weights[ends]:
         return f"As trained, no {'latent ' if card.trained.latent else ''}edge joins {reader} and {read}."
-    return f"As trained, {reader} gives {read} {graph.weights[ends]:.0%} of its weight."
+    return f"As trained, {graph.weights[ends]:.0%} of the edge weight from {reader} goes to {read}."
 
 
 def _edge_buttons(card: GraphCard, pair: Pair) -> None:
@@ -138,11 +138,17 @@ def _remarks(card: GraphCard) -> None:
         st.caption(f"The model reads words {words[0] + 1} to {words.stop} of {total:,} for this aspect.")
     if len(card.trained.aspect) == len(words):
         st.info(
-            "An aspect's own words send no message. Here that is all of them, so no edge carries anything."
+            "The aspect covers every word here. An aspect's own words send nothing along the edges, "
+            "so no edge has any effect."
         )
     elif card.changed.votes and not card.changed.aspect_rows().any():
-        st.caption("The aspect has no edge, so it reads nothing, and this model then always answers neutral.")
+        st.caption(
+            "The aspect has no edge, so no vote reaches it, and this model then always answers neutral."
+        )
     latent = card.changed.latent
     added = [edit for edit in card.changes.edits() if edit.latent and edit.present]
     if latent and not all(strengths(latent.weights)[edit.first, edit.second] for edit in added):
-        st.caption("This model's edges run only from the aspect's last word to a word, or on to a negation.")
+        st.caption(
+            "This model can have an edge only from the aspect's last word to another word, "
+            "or from a word to a negation."
+        )

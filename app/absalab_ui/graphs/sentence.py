@@ -52,9 +52,8 @@ def show(section: str, runs: Sequence[Run]) -> None:
         if section == TWO_ASPECTS:
             _compare_aspects(*shown)
     st.caption(
-        "A change here is an intervention on a trained model, whose weights stay as they are. "
-        "A cut edge's weight goes to its word's other edges. "
-        "This does not show what a model trained with that graph would say."
+        "Your changes edit the graph, but the model is not trained again, so they do not show what a model "
+        "trained on that graph would say. A cut edge's weight is shared among the word's other edges."
     )
     if section == ONE_ASPECT:
         for column, card in zip(st.columns(len(shown), gap="medium"), shown, strict=True):
@@ -94,6 +93,6 @@ def _compare_aspects(first: cards.GraphCard, second: cards.GraphCard) -> None:
         st.info("Both aspects are the same. Choose other words for one of them.")
     elif moved is not None:
         st.markdown(
-            f"The tree is the same for both aspects. As trained, **{moved:.0%}** of the weight on the first "
-            "aspect's latent edges goes to other words for the second."
+            f"The tree is the same for both aspects. In the latent graph, as trained, **{moved:.0%}** of "
+            "the aspect's edge weight moves to other words when the aspect changes."
         )

@@ -90,8 +90,8 @@ def _hits(by_run: dict[str, GraphMeasures], source: str) -> Marks:
         return {}
     hits = {name: measures.hits[pointing.STRONGEST] for name, measures in by_run.items()}
     hits |= {name: first.hits[name] for name in pointing.BASELINES}
-    note = "Punctuation does not count, and ties fall by lot. The hatched bars use no model."
-    _bars(hits, first, "hits", "aspects whose opinion is hit", f"{note} {source}")
+    note = "Punctuation is ignored, and ties are broken at random. Hatched bars are baselines with no model."
+    _bars(hits, first, "hits", "aspects for which it is an opinion word", f"{note} {source}")
     return {
         f"hits:{name}": _MarkedCases(f"{name} misses the opinion", hit.index[~hit])
         for name, hit in hits.items()
@@ -103,7 +103,7 @@ def _cuts(runs: Sequence[Run], by_run: dict[str, GraphMeasures], source: str) ->
     changed = {name: measures.cuts.changed for name, measures in by_run.items()}
     notes = [
         f"In {run.name} the cut leaves {by_run[run.name].cuts.emptied.mean():.0%} of the aspects "
-        "with no edge, and those are neutral."
+        "with no edge, so their answer is neutral."
         for run in filter(scenes.is_ours, runs)
     ]
     notes += [
@@ -131,12 +131,13 @@ def _shapes(measures: GraphMeasures, source: str) -> Marks:
     st.subheader("Sparsity")
     st.markdown(
         f"**{mean.zeros:.0%}** of the latent weights are exactly 0, and {mean.tree_zeros:.0%} of the tree's. "
-        f"An aspect in effect reads {mean.aspect_spread:.0%} of its sentence."
+        f"An aspect's edge weight is in effect spread over {mean.aspect_spread:.0%} of the sentence."
     )
     if measures.changes:
         moved = np.mean(measures.changes)
         st.markdown(
-            f"From one aspect of a sentence to the next, **{moved:.0%}** of the aspect's weight moves."
+            f"From one aspect of a sentence to the next, **{moved:.0%}** of the edge weight "
+            "moves to other words."
         )
     zeros = {LATENT: "zeros", TREE: "tree_zeros"}
     marks = _shares(table, zeros, "sparsity", "weights that are exactly 0", source)
@@ -144,8 +145,8 @@ def _shapes(measures: GraphMeasures, source: str) -> Marks:
         return marks
     st.subheader("Overlap with the tree")
     st.markdown(
-        f"Of the strongest latent edges, taking no more than the tree has, **{mean.overlap:.0%}** are "
-        f"in the tree. A random graph would have {mean.chance_overlap:.0%}."
+        f"Keep only the strongest latent edges, at most as many as the tree has: **{mean.overlap:.0%}** of "
+        f"them are also in the tree. For a random graph it would be {mean.chance_overlap:.0%}."
     )
     overlap = {LATENT: "overlap", RANDOM: "chance_overlap"}
     return marks | _shares(table, overlap, "overlap", "edges that are in the tree", source)
@@ -169,11 +170,14 @@ def _attention(runs: Sequence[Run], by_run: dict[str, GraphMeasures], source: st
     st.subheader("Attention by distance from the aspect")
     means = [f"{literal(name)} **{table['mean'].mean():.2f}**" for name, table in tables.items()]
     st.markdown(f"Mean distance in words: {'; '.join(means)}.")
-    notes = [f"The attention of {run.name} is its aspect's edges." for run in filter(scenes.is_ours, runs)]
+    notes = [
+        f"For {run.name}, the aspect's edge weights are shown as its attention."
+        for run in filter(scenes.is_ours, runs)
+    ]
     _clickable(figures.attention(tables), "distances", " ".join([*notes, source]))
     return {
         f"distances:{name}:{distance}": _MarkedCases(
-            f"{name} has weight at distance {distance}, the most first",
+            f"Where {name} has weight at distance {distance}, the largest first",
             table[distance][table[distance] > 0].sort_values(ascending=False).index,
         )
         for name, table in tables.items()
@@ -188,13 +192,15 @@ def _paths(measures: GraphMeasures, source: str) -> Marks:
     st.subheader("From the aspect to its opinion words")
     near = measures.within_two_edges()
     said = "; ".join(f"{graph} **{near[graph]:.0%}**" for graph in (LATENT, TREE, RANDOM) if graph in near)
-    st.markdown(f"Opinions within two edges: {said}.")
-    kept = "latent graph keeps its strongest edges, no more than the tree has"
+    st.markdown(f"Opinions within two edges of their aspect: {said}.")
+    kept = "latent graph keeps only its strongest edges, at most as many as the tree has"
     note = (
         f"The {kept if LATENT in near else 'tree keeps all its edges'}. The random graph has as many edges."
     )
     if ELSEWHERE in near:
-        st.markdown(f"Other words are as near in the latent graph **{near[ELSEWHERE]:.0%}** of the time.")
+        st.markdown(
+            f"For comparison, **{near[ELSEWHERE]:.0%}** of other words are that near in the latent graph."
+        )
     _clickable(figures.paths(paths), "paths", f"{note} {source}")
     groups = paths.groupby([paths.graph, statistics.length_groups(paths.length)], observed=True)
     return {

@@ -36,11 +36,12 @@ def show(card: GraphCard) -> None:
 
 def _votes(card: GraphCard, votes: WordVotes, source: str) -> None:
     st.markdown(
-        "**How the answer is made.** Each word votes from its own vector alone. An edge from a word to a "
-        "negation swaps its positive and negative scores. The aspect adds up the votes that its edges reach."
+        "**How the answer is made.** Each word votes for a polarity, without seeing its context. An edge "
+        "from a word to a negation swaps that word's positive and negative scores. The answer is the sum of "
+        "the votes, weighted by the aspect's edges."
     )
     with kept.expander("Every word's vote", card.key("votes")):
-        note = "A word that no edge from the aspect reaches has no part in the answer."
+        note = "A word's vote counts only if an edge joins the aspect to it."
         charts.show(*figures.votes(votes, card.example), card.key("votes chart"), f"{note} {source}")
     with kept.expander("The formula", card.key("formula")):
         st.latex(r"y = \sum_j A_{aj}\,\big((1 - n_j)\,v_j + n_j\,\bar v_j\big)")
@@ -48,13 +49,13 @@ def _votes(card: GraphCard, votes: WordVotes, source: str) -> None:
         st.markdown(
             "A is the latent graph and a is the aspect. Word j's vote is v, or v̄ when swapped, and n is the "
             f"weight of its edges to negations. Here the aspect's edges add up to {weight:.0%}; any weight "
-            "that is left votes neutral. The tree only nudges the choice of edges."
+            "that is left votes neutral. The dependency tree only influences which edges are chosen."
         )
 
 
 def _mix(card: GraphCard, trained_mix: float, mix: float, source: str) -> None:
     mixes, changes = sorted({*MIXES, trained_mix}), card.changes
-    label = "λ, the latent graph's largest share of a message"
+    label = "λ: the most that a word can take from the latent graph, rather than the tree"
     kept.select_slider(label, mixes, changes.mix_key, trained_mix, on=changes.made_on)
     drawn = figures.prediction(card.trained.probabilities, card.changed.probabilities)
     charts.show(*drawn, card.key("prediction"), source)
@@ -74,7 +75,8 @@ def _hardkuma(card: GraphCard, source: str) -> None:
     a, b, value = (float(matrix[card.pair]) for matrix in (kuma.a, kuma.b, kuma.values))
     first, second = (card.forms[word] for word in card.pair)
     about = (
-        f"Training draws the edge between “{first}” and “{second}” from HardKuma(a = {a:.2f}, b = {b:.2f})."
+        f"In training, the weight of the edge between “{first}” and “{second}” is sampled from the "
+        f"distribution HardKuma(a = {a:.2f}, b = {b:.2f})."
     )
     with kept.expander("The chosen edge's distribution", card.key("distribution")):
         charts.show(*figures.kuma(a, b, value), card.key("hardkuma"), f"{about} {source}")
@@ -87,8 +89,8 @@ def _gates(card: GraphCard, latent: LatentGraph, source: str) -> None:
         st.latex(r"H' = \mathrm{relu}\big((1 - \lambda g)\,A_{dep} H W + \lambda g\,A_{lat} H W + b\big)")
         st.markdown(
             f"In the last block, “{literal(card.forms[word])}” has a mean gate g = {gate:.3f}. "
-            f"With λ = {latent.mix:g} it takes {latent.mix * gate:.1%} of its message from the latent graph, "
+            f"With λ = {latent.mix:g} it takes {latent.mix * gate:.1%} of its input from the latent graph, "
             f"and {1 - latent.mix * gate:.1%} from the tree."
         )
         drawn = figures.gates(latent, card.example)
-        charts.show(*drawn, card.key("gates"), f"Mean of the gate's channels. {source}")
+        charts.show(*drawn, card.key("gates"), f"Each gate is averaged over its dimensions. {source}")

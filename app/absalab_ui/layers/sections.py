@@ -37,13 +37,14 @@ def show_branches(run: Run, example: Example, focus: Target, key: str) -> None:
         if view.per_word:
             st.write(
                 "One classifier scores each word's tags in every branch, and the CRF turns those into "
-                "probabilities. Training sums the branches' losses; the answer uses their mean scores."
+                "probabilities. Training sums the branches' losses; the answer uses the mean of their scores."
             )
             return
         best = view.combined[0].argmax()
         factors = r" \cdot ".join(f"{share:.3f}" for share in view.probabilities[:, 0, best])
         st.write(
-            "One classifier reads [CLS] in each branch. The mean of logits is a geometric mean, rescaled:"
+            "One classifier reads the [CLS] vector of each branch. Averaging their logits gives the "
+            "geometric mean of their probabilities, divided by Z so that the labels add up to 1:"
         )
         st.latex(
             rf"p(\text{{{view.labels[best]}}}) = ({factors})^{{1/{len(view.layers)}}} / Z = "
@@ -55,11 +56,11 @@ def show_probe(runs: Sequence[Run], key: str = "probe") -> None:
     probed = [run for run in runs if run.has_table(PROBE)]
     for run in runs:
         if run not in probed:
-            st.info(literal(f"{run.name} has no probe, which needs a finished run with dev sentences."))
+            st.info(literal(f"{run.name} has no probe. Only a finished run with dev sentences has one."))
     if probed:
         table = probe_table(probed)
         sizes = " and ".join(map(str, table.dev_targets.unique()))
-        note = f"Bars are 95% intervals on {sizes} dev aspects. " if "low" in table else ""
+        note = f"Error bars are 95% intervals on {sizes} dev aspects. " if "low" in table else ""
         charts.show(probe_figure(table), table, key, note + charts.source(*probed))
 
 
@@ -91,10 +92,16 @@ def show_transitions(run: Run, example: Example) -> None:
         if not controls.offers(Transitions)(run):
             run = controls.run_picker("A run with a CRF", "crf_run", controls.offers(Transitions))
         st.write(
-            "A sentence's tags score the sum of the words' own scores and of these, one for each pair of "
-            "neighbours. B begins a term, I continues it and O is outside, so O to I should score low."
+            "A conditional random field (CRF) scores a whole sequence of tags. To each word's own score it "
+            "adds one of these transition scores for each pair of neighbouring tags. B begins a term, I "
+            "continues it and O is outside any term, so O followed by I should score low."
         )
-        st.html(with_aspects(caches.predictor(run).annotate([example])[0], aside="The best path's terms"))
+        st.html(
+            with_aspects(
+                caches.predictor(run).annotate([example])[0],
+                aside="The terms in the best-scoring sequence of tags",
+            )
+        )
     with figure:
         transitions = _view(run, example, Target(0, len(example.words)), Transitions)
         show_view(transitions, example, "transitions", charts.source(run))

@@ -108,7 +108,9 @@ class _Editor:
                 st.button("Skip", key=self._key("once skip"), on_click=once(self.skip))
             if not self.corpus.corrected:
                 name = self.corpus.name + CORRECTED
-                st.caption(literal(f"The corpus stays as it is. Choose the data {name} to use your labels."))
+                st.caption(
+                    literal(f"The original is not changed. Choose the data {name} to use your labels.")
+                )
 
     def _show_warnings(self, draft: Draft, edited: Example) -> None:
         span = draft.marked_span(edited)

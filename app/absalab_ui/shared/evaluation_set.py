@@ -70,7 +70,7 @@ def choose_evaluation_set(columns: list[Any], *annotators: Annotator) -> Evaluat
     examples = corpus.for_scoring(None if split == _ALL else split)
     common = common_questions(annotators)
     if not common:
-        st.info("These do different tasks, so there is no question that both can be asked.")
+        st.info("These two do different tasks, so they cannot be scored on the same question.")
         return None
     suitable = [question.value for question in common if question.suits(examples)]
     if not suitable:
@@ -82,7 +82,7 @@ def choose_evaluation_set(columns: list[Any], *annotators: Annotator) -> Evaluat
         question = Question(kept.selectbox("Question", suitable, "question"))
     notes = [proviso(annotator.name, annotator.abilities, question) for annotator in annotators]
     if corpus.plain_name == SAMPLE:
-        notes.append("The sample is model-written and model-labelled. Its scores are not a benchmark's.")
+        notes.append("The sample is model-written and model-labelled. It is not a benchmark.")
     if any(notes):
         st.caption(literal(" ".join(dict.fromkeys(notes))))
     return EvaluationSet(corpus, split, question, question.labelled(examples))

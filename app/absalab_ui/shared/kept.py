@@ -191,7 +191,7 @@ def _option(options: list[Any], key: str, default: Any, on: object, why_not: Why
 
 def _warn(name: str, why_not: WhyNot | None, shown: object) -> None:
     reason = why_not(name) if why_not else "is not among the choices here"
-    instead = "" if shown is None else f" This is “{shown}” instead."
+    instead = "" if shown is None else f" Showing “{shown}” instead."
     st.warning(literal(f"“{name[:80]}” {reason}.{instead}"))
 
 

@@ -20,7 +20,7 @@ def how_many(label: str, key: str, first: int, total: int) -> int:
     """Bounds the work of one request. The number doubles, up to all there are."""
     options = [*(first << n for n in range(total.bit_length()) if first << n < total), "all"]
     options = options[:2] if classroom.is_on() else options
-    hint = f"A fixed random sample of the {total:,}. More take longer, and narrow the intervals."
+    hint = f"A fixed random sample of the {total:,}. A larger one takes longer, and narrows the intervals."
     chosen = kept.selectbox(label, options, key, help=hint)
     return chosen if isinstance(chosen, int) else total
 

@@ -39,8 +39,9 @@ def show_arts(run: Run) -> None:
 
     plain, whole = (scores.set_index("name").loc[name] for name in (ORIGINAL, WHOLE))
     st.markdown(
-        f"An item counts only if it and all its variants are right. **{literal(run.name)}** is right on "
-        f"{plain.value:.0%} of the originals, and on **{whole.value:.0%}** of whole items "
+        "In ARTS, the Aspect Robustness Test Set, an item is a sentence with its variants. It counts only if "
+        f"all of them are answered correctly. **{literal(run.name)}** is right on "
+        f"{plain.value:.0%} of the original sentences, and on **{whole.value:.0%}** of whole items "
         f"(95% interval {measuring.interval(whole.low, whole.high)})."
     )
     note = proviso(run.name, run.abilities, Question.TERMS)
@@ -53,7 +54,7 @@ def show_arts(run: Run) -> None:
         kind = _show_failures(items, outcomes.assign(said=list(map(measuring.said, answers))), source)
     with figures:
         st.subheader("By variant")
-        figure = interval_bars(scores, [], "right", kind)
+        figure = interval_bars(scores, [], "accuracy", kind)
         caption = f"Click a bar for its failures. {source}"
         charts.show(figure, scores, "arts-variants", caption, _choose, result="failures")
         st.subheader("Beside the published scores")

@@ -34,7 +34,7 @@ def show_sentence(run: Run) -> None:
     assumed = truth or read_polarity(example, aspect, others) or "positive"
     if truth is None:
         right.caption(
-            f"Choose one to have the run marked. Until then the variants assume {assumed}, a guess."
+            f"Choose one to see whether the run is right. Until then the variants assume {assumed}, a guess."
         )
 
     answer = _answer(run, example, aspect)
@@ -59,8 +59,8 @@ def show_sentence(run: Run) -> None:
             verdict.markdown(_verdict(run, example, aspect, variant, edited, is_confirmed=bool(truth)))
     told = literal(proviso(run.name, run.abilities, Question.TERMS))
     st.caption(
-        f"The rules use a model-written lexicon of {len(OPINIONS)} English words and can go wrong, so "
-        f"read each variant, and edit it as you like. {told} {literal(charts.source(run))}"
+        f"The variants are made by rules, from a model-written lexicon of {len(OPINIONS)} English words. "
+        f"They can go wrong, so read each one, and edit it as you like. {told} {literal(charts.source(run))}"
     )
 
 

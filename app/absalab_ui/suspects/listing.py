@@ -31,9 +31,10 @@ def show_planted_summary(run: Run, task: TaskInfo) -> None:
         return
     ours, baseline, helped = planted_found(_evidence(run, task)).loc[top]
     st.markdown(
-        f"This run had wrong labels planted. **{ours} of the top {top}** suspects are "
-        f"planted ones. Ranking by the last epoch's loss finds {baseline}, or {helped} if it too puts "
-        "first the labels where the model gave a rival answer."
+        f"Some of this run's training labels were made wrong on purpose (planted). **{ours} of the top "
+        f"{top}** suspects are planted ones. Ranking by the last epoch's loss finds {baseline}. It finds "
+        f"{helped} if, like this list, it puts first the *rivals*: cases where the model predicted a "
+        "different label, and did not just miss a term or its boundaries."
     )
 
 
@@ -46,7 +47,7 @@ def show_planted_chart(run: Run, task: TaskInfo) -> None:
 def show_suspects(run: Run, task: TaskInfo) -> None:
     ranked = suspects(_evidence(run, task))
     if ranked.empty:
-        st.info("This run has no suspect: in the later half of training, it fitted each recorded label.")
+        st.info("No suspect labels: in the second half of training, this run fitted every recorded label.")
         return
     is_fetched, texts = controls.is_fetched(*corpora(run)), sentences(run)
     ranked = ranked[ranked.example.isin(texts.keys())]
@@ -75,7 +76,10 @@ def _show_suspect(
     suspect: Any, task: TaskInfo, example: Example, corpus: Corpus | None, corrected: bool
 ) -> None:
     gold = task.labels[suspect.gold]
-    facts = [f"the model mostly said {task.labels[suspect.believed]}", f"mean g {suspect.mean_g:.2f}"]
+    facts = [
+        f"the model mostly said {task.labels[suspect.believed]}",
+        f"mean gradient norm g {suspect.mean_g:.2f}",
+    ]
     if suspect.planted:
         truth = task.labels[suspect.truth]
         facts.append(f"planted for this run: the corpus has {truth}, so there is nothing to correct")

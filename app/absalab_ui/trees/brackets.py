@@ -42,12 +42,13 @@ def bracketed(example: Example) -> Example:
 
 def editor(example: Example) -> None:
     edited = kept.text_area(
-        "Brackets: move one, and see the labels change",
+        "The tree in brackets: move a bracket, and see the labels change",
         _EDITED,
         plain_brackets(example),
         on=example.key,
         height=68,
-        help="A parser's output can be pasted here too. More than two children are joined from the right.",
+        help="A parser's output can be pasted here too. "
+        "A node with over two children is split into pairs, from the right.",
     )
     if not state.recall_all(_EDITED, on=example.key):
         return

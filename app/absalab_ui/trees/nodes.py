@@ -67,7 +67,7 @@ def flip_list(view: LabelledTree, example: Example) -> None:
     st.subheader("Where it flips")
     found = flips(view)
     if not found:
-        st.write("No phrase has the opposite polarity to a part of itself. Try a *not* or a *but*.")
+        st.write("The polarity flips nowhere in this tree. Try a sentence with *not* or *but*.")
     for flip in controls.one_page_of(found, "flips", 4, on=example.key):
         label = literal(_in_words(view, example, flip))
         st.button(label, f"flip {flip}", on_click=pick, args=(view, example, flip.node), wrap=True)
@@ -109,14 +109,14 @@ def formulas(view: LabelledTree, example: Example) -> None:
             st.latex(r"c = i \odot u + f_l \odot c_l + f_r \odot c_r, \qquad h = o \odot \tanh c")
             left, right = view.forget[children]
             st.latex(rf"\text{{mean }} f_l = {left:.2f}, \qquad \text{{mean }} f_r = {right:.2f}")
-        st.write("The student has two classes, so each gets half of the neutral mass:")
+        st.write("The student has two classes, so each gets half of the probability of neutral:")
         st.latex(
             rf"\text{{positive}} = {positive:.2f} + {neutral:.2f} / 2 = {positive + neutral / 2:.2f}, \qquad "
             rf"\text{{negative}} = {negative:.2f} + {neutral:.2f} / 2 = {negative + neutral / 2:.2f}"
         )
         st.write(
-            f"A node leans to a side that has at least {0.5 + LEAST_LEAN}. A flip is a change of side, "
-            "also by way of neutral phrases."
+            f"A node leans positive or negative if that class has at least {0.5 + LEAST_LEAN}. A flip is a "
+            "node that leans the opposite way to a phrase below it, with only neutral phrases in between."
         )
 
 

@@ -71,9 +71,11 @@ def counts(view: LabelledTree, student: Run, threshold: int) -> None:
     lengths = student.table(PHRASE_LENGTHS)
     data = literal(" and ".join(student.info.data))
     left, right = st.columns(2, gap="large")
-    left.write(f"**{staying:,} of this text's {len(phrase_sizes):,} phrases stay.** So does the whole.")
     left.write(
-        f"**{kept_count(lengths, threshold):,} of {kept_count(lengths, 1):,} phrases stay** in the "
+        f"**{staying:,} of this text's {len(phrase_sizes):,} phrases are kept.** The whole text always is."
+    )
+    left.write(
+        f"**{kept_count(lengths, threshold):,} of {kept_count(lengths, 1):,} phrases are kept** in the "
         f"{lengths.sentences.sum():,} training sentences of {data}."
     )
     left.write(f"This student was trained with a threshold of {student.info.settings.get('threshold', 1)}.")
@@ -88,7 +90,8 @@ def in_sentence(view: LabelledTree, example: Example, runs: list[Run], threshold
     if not compared:
         return
     st.write(
-        "What each run makes of this text's phrases: first those that stay, from the widest disagreement."
+        "How positive each run finds this text's phrases. Kept phrases come first, ordered by how much "
+        "the runs disagree."
     )
     places, shares = _label_phrases(runs, [example], [compared])
     order = staying_first(places, shares, threshold)
@@ -107,7 +110,7 @@ def show_soft_labels(runs: list[Run], example: Example) -> None:
     cells = shares.map(lambda share: f"{share:.0%} {palette.sign(POLARITIES[lean(share) + 1])}")
     table = cells.set_axis([literal(shortened(phrase)) for phrase in places.phrase]).head(_ROWS)
     st.table(table.rename(columns=literal))
-    st.caption(literal(f"How likely each model finds it that the phrase is positive. {charts.source(*runs)}"))
+    st.caption(literal(f"Each model's probability that the phrase is positive. {charts.source(*runs)}"))
 
 
 def soft_labels(runs: list[Run], example: Example) -> SoftLabels:
@@ -158,7 +161,7 @@ def _disputes(corpus: Corpus, runs: list[Run], threshold: int) -> None:
         disputes_figure(places.loc[top], shares.loc[top], threshold),
         phrase_table(places, shares).loc[order],
         "disagreements",
-        f"One phrase a sentence. Click a mark to draw its tree at the top of the page. {source}",
+        f"One phrase from each sentence. Click a mark to draw its tree at the top of the page. {source}",
         open_sentence,
         nodes.PANEL,
     )

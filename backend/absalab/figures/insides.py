@@ -34,7 +34,7 @@ def explanation(
     is_whole_text = len(focus.words) == len(example.words)
     methods = [view for view in explained if view]
     figure = attention_plots.methods_figure(methods, example, range(0) if is_whole_text else focus.words)
-    legend = f"An attribution to the right speaks for “{explained.gradients.label}”."
+    legend = attention_plots.methods_legend(explained.gradients.label)
     return captioned(figure, f"{legend} {source(pipeline.run)}")
 
 
@@ -46,7 +46,7 @@ def attention(
     layer: int | None = None,
     head: int | None = None,
 ) -> Figure:
-    """Where each word looks. Layers and heads count from 1; by default, the last layer's mean over heads."""
+    """Word-to-word attention. Layers and heads count from 1; by default, the last layer's mean over heads."""
     pipeline, asked = _ask(run, text, aspect)
     view = _view(pipeline, asked, SelfAttention, starter="asc-bert")
     layers, heads = view.weights.shape[:2]

@@ -50,6 +50,10 @@ def methods_figure(
     )
 
 
+def methods_legend(label: str) -> str:
+    return f"For gradients and occlusion, a bar to the right supports “{label}”."
+
+
 def methods_table(views: Sequence[WordWeights], example: Example) -> pd.DataFrame:
     table = pd.DataFrame({view.name: pd.Series(view.weights, view.words) for view in views})
     table.insert(0, "word", [example.forms[index] for index in table.index])

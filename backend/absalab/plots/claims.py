@@ -33,7 +33,7 @@ def overview_chart(reports: Sequence[ClaimReport], chosen: str = "") -> Chart:
     judgements = [judgement for report in reports for judgement in report.deciding]
     labels = [_label(claim, judgement) for claim, judgement in zip(table.claim, judgements, strict=True)]
     findings = [judgement.finding() for judgement in judgements]
-    legend = "Squares are ours, with 95% intervals; an open one is not settled."
+    legend = "Squares are our results, with 95% intervals. A hollow square is not settled."
     return Chart(_overview(table, labels, findings, chosen), table.drop(columns="by_seed"), legend)
 
 
@@ -46,9 +46,9 @@ def contrast_chart(report: ClaimReport, judgement: Judgement) -> Chart:
     figure = _effects(
         table, labels, 30, f"difference in {judgement.measure}, in {unit_of(judgement.measure)}"
     )
-    legend = f"{judgement.compared}; {len(judgement.seeds)} seeds."
+    legend = f"The difference is {judgement.compared}, over {len(judgement.seeds)} seeds."
     if set(report.study.ours) & set(report.data):
-        legend += " We added the sets marked ours to the paper's."
+        legend += " The data sets marked (ours) are not in the paper."
     return Chart(_with_seeds(figure, table), table, legend)
 
 

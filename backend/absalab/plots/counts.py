@@ -17,7 +17,10 @@ def counts_figure(counts: pd.DataFrame, corpus: str, log: bool, chosen: str = ""
         marker_color=[palette.colour(label) for label in counts.index],
         marker_line=outline(counts.index == chosen),
         customdata=[[corpus, label, row.share, row.ratio] for label, row in counts.fillna(0).iterrows()],
-        hovertemplate="%{y:,}: %{customdata[2]:.2%}, or 1 to %{customdata[3]:,.0f}<extra></extra>",
+        hovertemplate=(
+            "%{y:,} (%{customdata[2]:.2%})<br>"
+            "1 for every %{customdata[3]:,.0f} of the commonest label<extra></extra>"
+        ),
     )
     decades = [-0.3, math.log10(counts["count"].max()) + 0.2]
     log_axis = {"type": "log", "dtick": 1, "range": decades, "title": "count (log scale)"}

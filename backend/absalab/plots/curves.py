@@ -15,7 +15,7 @@ _SMOOTHING = 20  # steps
 CURVES = {  # by column: the run's table that has it, and its title
     "loss": ("steps", "training loss (smoothed)"),
     "dev_score": ("epochs", "dev score"),
-    "gradient_norm": ("steps", "gradient norm, unclipped"),
+    "gradient_norm": ("steps", "gradient norm before clipping"),
 }
 
 

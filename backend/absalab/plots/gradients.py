@@ -125,7 +125,7 @@ def shares(table: pd.DataFrame, names: Sequence[str], title: str, trained_with: 
         hovermode="x unified",
         height=300,
         xaxis={"title": title, "type": "category"},
-        yaxis={"title": "share of all gradient", "tickformat": ".0%"},
+        yaxis={"title": "share of the gradient", "tickformat": ".0%"},
     )
 
 
@@ -145,7 +145,7 @@ def planted(counts: pd.DataFrame, bins: int) -> go.Figure:
         hovermode="x unified",
         height=300,
         xaxis=_G_AXIS,
-        yaxis={"title": "share of its kind", "tickformat": ".0%"},
+        yaxis={"title": "share of these labels", "tickformat": ".0%"},
     )
 
 

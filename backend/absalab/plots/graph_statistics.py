@@ -55,7 +55,7 @@ def attention(by_run: Mapping[str, pd.DataFrame]) -> Drawn:
         )  # fmt: skip
     ticks = {"tickvals": distances, "ticktext": [*map(str, distances[:-1]), f"{FARTHEST}+"]}
     figure.update_layout(
-        xaxis={"title": "words from the aspect", **ticks},
+        xaxis={"title": "distance from the aspect, in words", **ticks},
         yaxis={"title": "share of attention", "tickformat": ".0%", "rangemode": "tozero"},
         height=320,
     )

@@ -101,7 +101,7 @@ def matrix(scene: GraphScene) -> go.Figure:
     figure.add_scatter(  # a heatmap takes no clicks
         x=columns, y=rows, mode="markers", marker=unseen,
         customdata=np.column_stack([rows, columns]).tolist(), hoverinfo="text",
-        hovertext=[f"{names[r]} reads {names[c]}: {weights[r, c]:.3f}" for r in words for c in words],
+        hovertext=[f"{names[r]} → {names[c]}: {weights[r, c]:.3f}" for r in words for c in words],
     )  # fmt: skip
     edges = [edge for edge in scene.edges() if not edge.latent or edge.pair in _edited_pairs(scene)]
     for name, look in LOOKS.items():
@@ -142,10 +142,10 @@ def _density(scene: GraphScene) -> str:
 
 def _legend(scene: GraphScene, drawing: str) -> str:
     if drawing == "Matrix":
-        return "A row's word reads from the shaded columns. Squares mark the tree."
+        return "A shaded cell is an edge from the row's word to the column's. Squares mark the tree's edges."
     if scene.latent is None:
         return ""
-    bold = "carry most to the aspect" if scene.aspect else "are strongest"
+    bold = "matter most to the aspect" if scene.aspect else "are strongest"
     dashes = " The tree is dashed." if drawing == "Layout" else ""
     return f"Edges that {bold} are bold, and any others faint.{dashes}"
 

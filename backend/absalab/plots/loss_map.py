@@ -70,7 +70,7 @@ def histogram(cells: pd.DataFrame) -> go.Figure:
         )
     shares = cells.groupby("bin").gradient.sum()
     figure.add_scatter(
-        name="gradient",
+        name="share of the gradient",
         x=(shares.index + 0.5) / BINS,
         y=shares,
         yaxis="y2",

@@ -84,7 +84,7 @@ def lengths_figure(lengths: pd.DataFrame, threshold: int, longest: int) -> go.Fi
     shown = lengths[lengths.words <= longest]
     parts = {
         "dropped": (shown[shown.words < threshold], palette.MUTED, "/"),
-        "stay": (shown[shown.words >= threshold], palette.ACCENT, ""),
+        "kept": (shown[shown.words >= threshold], palette.ACCENT, ""),
     }
     bars = [
         go.Bar(

@@ -26,7 +26,7 @@ def boundary(frame: "Frame") -> Drawn:
     figure = go.Figure(plane)
     for (label, truth), kind in frame.points.groupby(["label", "truth"]):
         figure.add_scatter(
-            name=_CLASSES[label] if label == truth else f"wrongly {_CLASSES[label]}",
+            name=_CLASSES[label] if label == truth else f"mislabelled as {_CLASSES[label]}",
             x=kind.x,
             y=kind.y,
             mode="markers",

@@ -24,6 +24,9 @@ def found_curves(found: pd.DataFrame) -> Drawn:
     for name, colour, dash in zip(found, colours, palette.DASHES, strict=False):
         figure.add_scatter(name=name, x=found.index, y=found[name], line={"color": colour, "dash": dash})
     figure.update_layout(
-        xaxis_title="suspects read", yaxis_title="planted labels found", hovermode="x unified", height=260
+        xaxis_title="suspects checked, from the top",
+        yaxis_title="planted labels found",
+        hovermode="x unified",
+        height=260,
     )
     return figure, found.reset_index(names="suspects")

@@ -25,7 +25,11 @@ def chart_of(view: View, example: Example) -> Chart | None:
 
 def tree_chart(view: LabelledTree, example: Example, nodes: list[int], selected: int | None = None) -> Chart:
     figure = trees.tree_figure(view, example, nodes, selected)
-    return Chart(figure, node_table(view, example, nodes), "A thicker line is a more open forget gate.")
+    return Chart(
+        figure,
+        node_table(view, example, nodes),
+        "A thicker line means that the parent keeps more of that child's memory (its forget gate).",
+    )
 
 
 def scene_chart(scene: GraphScene, drawing: str = "Arcs") -> Chart:
@@ -57,9 +61,11 @@ def _recovered_terms(view: RecoveredTerms, example: Example) -> Chart:
 
 @chart_of.register
 def branches_chart(view: Branches, example: Example) -> Chart:
-    legend = "L is a layer of the encoder"
+    legend = "L marks a layer of the encoder"
     if view.wiring != "top":
-        legend += ", and T an added one. The answer comes from the branches' mean logits"
+        legend += (
+            ", and T an added Transformer layer. Each row is a branch, and the answer averages their logits"
+        )
     return Chart(layers.branches_figure(view, example), branches_table(view, example), f"{legend}.")
 
 
@@ -91,12 +97,15 @@ def _kuma_edges(view: KumaEdges, example: Example) -> Chart:
     figure = graphs.matrix(replace(_bare_words(view, example), latent=chance_of_edge))
     figure.update_traces(zmax=1, selector="heatmap")
     table = words.matrix_table(chance_of_edge, example, view.words)
-    return Chart(figure, table, "The darker a cell, the likelier that its edge is not 0.")
+    return Chart(figure, table, "The stronger a cell's colour, the more likely it is that the edge exists.")
 
 
 @chart_of.register
 def _votes(view: WordVotes, example: Example) -> Chart:
-    return Chart(*graph_workings.votes(view, example), "The vote that each word sends, if it is read.")
+    return Chart(
+        *graph_workings.votes(view, example),
+        "Each word's vote, which counts only if an edge joins the aspect to it.",
+    )
 
 
 def _bare_words(view: View, example: Example) -> GraphScene:
