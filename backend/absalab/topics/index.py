@@ -27,7 +27,7 @@ class StatementIndex:
     def of(cls, answers: Sequence[Example], matcher: Matcher) -> Self:
         """From a few hundred of an analyser's answers at a time; `joined` puts the parts together."""
         statements = [statements_of(answer) for answer in answers]
-        vectors, guesses = matcher.read(answers, statements)
+        vectors = matcher.vectors(answers, statements)
         places = [place for place, found in enumerate(statements) for _ in found]
         flat = [statement for found in statements for statement in found]
         spans = [statement.span(answers[place]) for place, statement in zip(places, flat, strict=True)]
@@ -38,7 +38,7 @@ class StatementIndex:
             review=np.array(places, np.int32),
             start=start,
             end=end,
-            polarity=np.where(stated < 0, guesses, stated).astype(np.int8),
+            polarity=np.where(stated < 0, matcher.polarities(vectors), stated).astype(np.int8),
             is_opinion=np.array([statement.opinion is not None for statement in flat], bool),
             vectors=vectors.astype(np.float16),
         )

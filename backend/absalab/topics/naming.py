@@ -7,6 +7,7 @@ from pathlib import Path
 from typing import NamedTuple
 
 from absalab.data.receipt import quoted
+from absalab.data.words import split_words
 from absalab.errors import AbsaError
 
 OTHER = "other"  # the topic of an opinion that fits none of the user's
@@ -131,7 +132,7 @@ def _checked(topics: Iterable[Topic]) -> Topics:
     for given in topics:
         name = _tidy(given.name)
         first = by_name.get(name.casefold(), Topic(name))
-        words = dict.fromkeys(filter(None, map(_tidy, first.words + given.words)))
+        words = dict.fromkeys(filter(split_words, map(_tidy, first.words + given.words)))
         by_name[name.casefold()] = _valid(Topic(first.name, tuple(words)))
         if len(by_name) > MOST_TOPICS:
             raise AbsaError(f"There are more than {MOST_TOPICS} topics, which is the limit.")
