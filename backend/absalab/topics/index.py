@@ -10,6 +10,8 @@ from absalab.data.example import POLARITIES, Example
 from absalab.topics.matcher import Matcher
 from absalab.topics.statements import statements_of
 
+_CHUNK = 256  # reviews
+
 
 @dataclass(frozen=True)
 class StatementIndex:
@@ -44,6 +46,12 @@ class StatementIndex:
         )
 
     @classmethod
+    def in_chunks(cls, answers: Sequence[Example], matcher: Matcher) -> Self:
+        """From any number of answers."""
+        firsts = range(0, len(answers) or 1, _CHUNK)
+        return cls.joined([cls.of(answers[first : first + _CHUNK], matcher) for first in firsts])
+
+    @classmethod
     def joined(cls, parts: Sequence[Self]) -> Self:
         """Of one part or more."""
         names = [field.name for field in fields(cls)]
@@ -54,6 +62,12 @@ class StatementIndex:
 
     def __len__(self) -> int:
         return len(self.review)
+
+    def every(self, step: int) -> Self:
+        """The index of `reviews[::step]`."""
+        is_kept = self.review % step == 0
+        columns = {field.name: getattr(self, field.name)[is_kept] for field in fields(self)[1:]}
+        return type(self)(self.keys[::step], **columns | {"review": columns["review"] // step})
 
     def dot(self, directions: np.ndarray) -> np.ndarray:
         """`[statements, directions]`. In blocks, so that the vectors are never all in float32 at once."""

@@ -39,15 +39,24 @@ def marked_rows(index: StatementIndex, marks: Sequence[Mark]) -> dict[int, Mark]
     return rows
 
 
-def corrected(index: StatementIndex, logits: np.ndarray, marked: dict[int, Mark]) -> np.ndarray:
-    """One topic's logits, moved towards the marks for similar statements, and fixed for the marked ones."""
+def corrected(index: StatementIndex, logits: np.ndarray, marks: Sequence[Sequence[Mark]]) -> np.ndarray:
+    """`[statements, topics]`, given each topic's marks. Statements like a marked one move its way."""
+    marked = {column: rows for column, own in enumerate(marks) if own and (rows := marked_rows(index, own))}
+    if not marked:
+        return logits
+    directions = [_direction(index, logits[:, column], rows) for column, rows in marked.items()]
+    moved = logits.copy()
+    moved[:, list(marked)] += index.dot(np.array(directions))
+    for column, rows in marked.items():
+        moved[list(rows), column] = [np.inf if mark.is_right else -np.inf for mark in rows.values()]
+    return moved
+
+
+def _direction(index: StatementIndex, logits: np.ndarray, marked: dict[int, Mark]) -> np.ndarray:
     one_row_each = {mark: row for row, mark in marked.items()}
     rows = list(one_row_each.values())[-_MOST_LEARNT:]
     is_right = np.array([marked[row].is_right for row in rows])
-    direction = correction(index.vectors[rows].astype(float), logits[rows], is_right)
-    moved = logits + index.dot(direction[None])[:, 0]
-    moved[list(marked)] = [np.inf if mark.is_right else -np.inf for mark in marked.values()]
-    return moved
+    return correction(index.vectors[rows].astype(float), logits[rows], is_right)
 
 
 def correction(vectors: np.ndarray, logits: np.ndarray, is_right: np.ndarray) -> np.ndarray:

@@ -9,7 +9,7 @@ import numpy as np
 
 from absalab.data.example import POLARITIES, Example, TopicMention
 from absalab.topics.index import StatementIndex
-from absalab.topics.marks import Mark, corrected, marked_rows, sigmoid
+from absalab.topics.marks import Mark, corrected, sigmoid
 from absalab.topics.matcher import Matcher
 from absalab.topics.naming import OTHER, Topic
 
@@ -28,16 +28,13 @@ class Matches:
         cls, index: StatementIndex, topics: Sequence[Topic], matcher: Matcher, marks: Sequence[Mark] = ()
     ) -> Self:
         cosines = index.dot(matcher.topic_vectors(topics))
-        bar = np.maximum(matcher.cut, cosines.max(1, keepdims=True) - _RIVAL_MARGIN)
-        is_best = cosines == cosines.max(1, keepdims=True)
-        logits = SCALE * (cosines - np.where(is_best, matcher.cut, bar))
-        for column, topic in enumerate(topics):
-            marked = marked_rows(
-                index, [mark for mark in marks if mark.topic.casefold() == topic.name.casefold()]
-            )
-            if marked:
-                logits[:, column] = corrected(index, logits[:, column], marked)
-        scores = sigmoid(logits)
+        best = cosines.max(1, keepdims=True)
+        bars = np.where(cosines == best, matcher.cut, np.maximum(matcher.cut, best - _RIVAL_MARGIN))
+        logits = SCALE * (cosines - bars)
+        by_topic = [
+            [mark for mark in marks if mark.topic.casefold() == name.casefold()] for name, _ in topics
+        ]
+        scores = sigmoid(corrected(index, logits, by_topic))
         other = np.where(index.is_opinion, 1 - scores.max(1), 0)
         return cls(index, (*(topic.name for topic in topics), OTHER), np.column_stack([scores, other]))
 
@@ -45,12 +42,13 @@ class Matches:
     def counted(self) -> tuple[np.ndarray, np.ndarray]:
         """The rows and columns of `scores` that count: a review's best for each topic and polarity.
 
-        Where it has an opinion on a topic, its other clauses on that topic add nothing.
+        Where it has an opinion on a topic, its other clauses on that topic count only if marked.
         """
         index = self.index
         rows, columns = np.nonzero(self.scores > 0.5)
         pairs = index.review[rows].astype(np.int64) * len(self.names) + columns  # of a review and a topic
         is_kept = index.is_opinion[rows] | ~np.isin(pairs, pairs[index.is_opinion[rows]])
+        is_kept |= self.scores[rows, columns] == 1
         rows, columns, pairs = rows[is_kept], columns[is_kept], pairs[is_kept]
         best_first = np.argsort(-self.scores[rows, columns], kind="stable")
         sides = pairs * len(POLARITIES) + index.polarity[rows]

@@ -23,12 +23,15 @@ _LEAST_SHARE = 0.015  # of the opinions, that a further topic must add
 _EXAMPLE_WORDS = 3
 
 
-def suggest_topics(answers: Sequence[Example], matcher: Matcher, most: int = 8) -> Topics:
-    """Each is the name that covers most of the opinions which those before it leave. There may be none."""
+def suggest_topics(
+    answers: Sequence[Example], matcher: Matcher, most: int = 8, index: StatementIndex | None = None
+) -> Topics:
+    """Each is the name that covers most of the opinions which those before it leave. There may be none.
+
+    `index`, if given, is that of all the answers.
+    """
     sample = spread_sample(answers)
-    index = StatementIndex.joined(
-        [StatementIndex.of(sample[first : first + 256], matcher) for first in range(0, len(sample) or 1, 256)]
-    )
+    index = StatementIndex.in_chunks(sample, matcher) if index is None else index.every(_step(answers))
     terms, words = _terms_and_words(sample)
     common_terms = [
         term for term, count in Counter(filter(None, terms)).most_common(_TERMS_TRIED) if count > 1
@@ -51,7 +54,11 @@ def suggest_topics(answers: Sequence[Example], matcher: Matcher, most: int = 8) 
 
 def spread_sample(reviews: Sequence[Example]) -> Sequence[Example]:
     """As many as a suggestion needs, from all over the file."""
-    return reviews[:: len(reviews) // _MOST_REVIEWS + 1]
+    return reviews[:: _step(reviews)]
+
+
+def _step(reviews: Sequence[Example]) -> int:
+    return len(reviews) // _MOST_REVIEWS + 1
 
 
 def _terms_and_words(answers: Sequence[Example]) -> tuple[list[str], list[str]]:
