@@ -9,7 +9,10 @@ st.title("Train")
 if classroom.is_on():
     st.info("In a classroom nobody can train a run. The Playground has a tiny network that you can train.")
     st.stop()
-st.write("Jobs take turns in one queue, which goes on if you close this tab or stop the dashboard.")
+st.write(
+    "Choose a model and labelled data, and press Train. "
+    "Training continues even if you close this tab or stop the dashboard."
+)
 show_form()
 show_queue()
 show_runs()

@@ -8,6 +8,7 @@ import json
 import os
 import subprocess
 import sys
+import sysconfig
 import tempfile
 import venv
 from contextlib import chdir
@@ -34,8 +35,9 @@ def install(source: str, folder: Path) -> Path:
     """The new environment's `absalab` command. It gets only what the package declares that it needs."""
     venv.create(folder, with_pip=True)
     pins = ["--constraint", str(CHECKOUT / "requirements.txt")]
-    subprocess.run([folder / "bin" / "pip", "install", "-q", "--no-compile", *pins, source], check=True)
-    return folder / "bin" / "absalab"
+    scripts = Path(sysconfig.get_path("scripts", "venv", {"base": str(folder)}))
+    subprocess.run([scripts / "pip", "install", "-q", "--no-compile", *pins, source], check=True)
+    return scripts / "absalab"
 
 
 def check(command: Path) -> None:

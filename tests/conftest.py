@@ -40,6 +40,24 @@ def run(monkeypatch, capsys):
     return run
 
 
+@pytest.fixture
+def cards(monkeypatch):
+    """Fakes CUDA cards. Each is None if it works, or else the error that its first computation raises."""
+    from absalab.nn import devices
+
+    def install(*errors):
+        def compute_on(name):
+            if name != "cpu" and (error := errors[torch.device(name).index]):
+                raise error
+
+        monkeypatch.setattr(devices, "counted_gpus", lambda: [f"cuda:{n}" for n in range(len(errors))])
+        monkeypatch.setattr(devices, "_compute_on", compute_on)
+        devices._is_usable.cache_clear()
+
+    yield install
+    devices._is_usable.cache_clear()
+
+
 @pytest.fixture(scope="session")
 def encoder(tmp_path_factory):
     """The folder of a small BERT with random weights."""

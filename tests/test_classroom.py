@@ -1,6 +1,8 @@
 """What a classroom refuses below the pages, and what it keeps apart."""
 
 import os
+import runpy
+import sys
 import threading
 import time
 from dataclasses import replace
@@ -89,11 +91,10 @@ def test_a_students_parse_is_not_cached(become, monkeypatch):
     ("flags", "is_classroom"), [([], False), (["--classroom"], True), (["--host", "0.0.0.0"], True)]
 )
 def test_listening_beyond_loopback_makes_a_classroom(run, monkeypatch, flags, is_classroom):
-    started = []
-    monkeypatch.setattr(os, "execve", lambda *arguments: started.extend(arguments))
+    monkeypatch.setattr(os, "environ", os.environ.copy())
+    monkeypatch.setattr(runpy, "run_module", lambda *_, **__: None)
     run("app", *flags)
-    _, command, environment = started
-    assert (classroom.SWITCH in environment) == ("--client.showErrorDetails=none" in command) == is_classroom
+    assert classroom.is_on() == ("--client.showErrorDetails=none" in sys.argv) == is_classroom
 
 
 def test_heavy_work_goes_two_at_a_time_in_order_and_the_others_are_told(monkeypatch):

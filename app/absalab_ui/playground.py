@@ -5,6 +5,7 @@ from typing import TYPE_CHECKING, NamedTuple
 import streamlit as st
 
 from absalab.analysis.loss_names import BUILT_IN_TITLES, loss_title
+from absalab.hardware import wanted_device
 from absalab.inference import pool
 from absalab.plots.playground import boundary, histogram
 from absalab_ui.shared import charts, kept
@@ -34,12 +35,12 @@ def show_playground(key: str = "toy") -> None:
     with second:
         rare = kept.slider("Rare points", 2, 50, f"{key}_rare", OPENING.rare, format="%d%%")
     with third:
-        hint = "This share of the rare points lose their label, and as many common points gain it."
+        hint = "This share of the rare points is mislabelled as common, and as many common points as rare."
         noise = kept.slider(
             "Wrong labels", 0, 50, f"{key}_noise", OPENING.noise, step=5, format="%d%%", help=hint
         )
     summary, (left, right) = st.container(), st.columns(2, gap="medium")
-    with st.expander("More: the moment of training, M, γ and the seed"):
+    with st.expander("More settings: point in training, M, γ and seed"):
         columns = st.columns(4, gap="medium")
         with columns[0]:
             percent = kept.slider("Training", 10, 100, f"{key}_at", 100, step=10, format="%d%%")
@@ -58,9 +59,9 @@ def show_playground(key: str = "toy") -> None:
     if name != "CE":
         said += [_weights_in_words(frame), _recall_in_words("CE", plain)]
     summary.markdown(" ".join(filter(None, said)))
-    source = f"Made-up points, after {frame.step} steps of a network with two small layers under {name}."
+    source = f"Made-up points. A small network was trained on them for {frame.step} steps with {name}."
     with left:
-        caption = f"A larger point has more weight. {source}"
+        caption = f"A larger point has more weight in the loss. {source}"
         charts.show(*boundary(frame), f"{key}-boundary", caption)
     with right:
         charts.show(*histogram(frame, losses[name], bins), f"{key}-histogram", source)
@@ -69,7 +70,8 @@ def show_playground(key: str = "toy") -> None:
 def _recall_in_words(loss: str, frame: "Frame") -> str:
     common, rare = frame.recall
     return (
-        f"**{loss}** finds **{rare:.0%}** of new rare points, and keeps **{common:.0%}** of the common ones."
+        f"On new points, **{loss}** gets **{rare:.0%}** of the rare class right, "
+        f"and **{common:.0%}** of the common class."
     )
 
 
@@ -78,9 +80,10 @@ def _weights_in_words(frame: "Frame") -> str:
     wrong = points.label != points.truth
     if not wrong.any():
         return ""
+    of_wrong, of_right = points.weight[wrong].mean(), points.weight[~wrong].mean()
     return (
-        f"On average it gives a wrong label the weight **{points.weight[wrong].mean():.2f}**, "
-        f"and a right one **{points.weight[~wrong].mean():.2f}**."
+        f"In training, a point with a wrong label has an average weight of **{of_wrong:.2f}**, "
+        f"and one with a right label **{of_right:.2f}**."
     )
 
 
@@ -91,6 +94,7 @@ def _play(loss: str, rare: float, noise: float, bins: int, gamma: float, seed: i
         from absalab.models.core.settings import Training
         from absalab.training.playground import play
 
-    return play(
-        rare, Training.model_validate({"loss": loss, "noise": noise, "bins": bins, "gamma": gamma}), seed
-    )
+    settings = Training.model_validate({"loss": loss, "noise": noise, "bins": bins, "gamma": gamma})
+    wanted = wanted_device()
+    device = "cpu" if wanted == "auto" else wanted  # so small a network gains nothing from a GPU
+    return play(rare, settings, seed, device)

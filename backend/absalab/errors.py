@@ -1,4 +1,4 @@
-"""The one exception that stands for a mistake the user can mend."""
+"""The exception that stands for a mistake the user can mend."""
 
 from collections.abc import Iterable
 from difflib import get_close_matches
@@ -6,6 +6,10 @@ from difflib import get_close_matches
 
 class AbsaError(Exception):
     """Its message is one line that names the cause; the command line and the pages show it as it is."""
+
+
+class OutOfMemoryError(AbsaError):
+    """Its message names what to lower."""
 
 
 def unknown(kind: str, name: str, known: Iterable[str]) -> AbsaError:

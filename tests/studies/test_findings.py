@@ -116,7 +116,7 @@ def test_the_map_sets_each_loss_beside_cross_entropy_at_the_rate_that_dev_prefer
     assert (len(gains), set(gains.lr), gains["training data"][0]) == (
         21,
         {0.003},
-        "as it is: 90% of the words O",
+        "unchanged: 90% of the words are O",
     )
     (won,) = gains[gains.verdict != "not distinguishable"].itertuples()
     assert (won.condition, won.loss, won.gain) == ("noise=0.4", "ghm", pytest.approx(10))

@@ -2,11 +2,12 @@
 
 import json
 import os
-import signal
 import time
 from concurrent.futures import ThreadPoolExecutor
 
+import psutil
 import pytest
+import torch
 from distributed import Client, LocalCluster
 
 import absalab
@@ -18,6 +19,7 @@ from absalab.studies.declaration import Setup
 from absalab.studies.measuring import carry_out
 from absalab.studies.scopes import WantedTrials
 from absalab.studies.trials import read_trials, users_folder
+from absalab.training.loop import Loop
 
 
 @pytest.fixture
@@ -83,6 +85,21 @@ def test_a_study_goes_on_where_it_stopped(run, home, study):
     assert (len(first), len(read_trials(users_folder()))) == (2, 6)
 
 
+def test_running_out_of_memory_fails_one_trial_and_names_the_setting(run, home, study, monkeypatch):
+    update = Loop.update
+
+    def update_unless_ce(loop, step, batch):
+        if loop.settings.loss == "ce":
+            raise torch.OutOfMemoryError("CUDA out of memory. Tried to allocate 2.00 GiB.")
+        return update(loop, step, batch)
+
+    monkeypatch.setattr(Loop, "update", update_unless_ce)
+    message = run("study", study, "--seeds", "1")
+    assert "1 of the 2 runs failed" in message
+    assert "The GPU ran out of memory. Lower the setting batch from 32, as in batch=16." in message
+    assert [trial.settings["loss"] for trial in read_trials(users_folder())] == ["ghm"]
+
+
 def test_a_cluster_trains_and_predicts_though_a_worker_is_killed(run, home, study, reviews, tmp_path):
     elsewhere = {"ABSALAB_HOME": str(tmp_path / "elsewhere"), "OMP_NUM_THREADS": "1"}
     options = {"threads_per_worker": 1, "host": "127.0.0.1", "dashboard_address": None, "env": elsewhere}
@@ -97,7 +114,7 @@ def test_a_cluster_trains_and_predicts_though_a_worker_is_killed(run, home, stud
             for _ in range(1200):
                 if busy := [worker for worker, tasks in client.processing().items() if tasks]:
                     reviews.rename(tmp_path / "moved.jsonl")
-                    os.kill(processes[busy[0]], signal.SIGKILL)
+                    psutil.Process(processes[busy[0]]).kill()
                     return processes[busy[0]]
                 time.sleep(0.1)
             pytest.fail("No worker was given a task.")

@@ -9,6 +9,7 @@ from torch.utils._python_dispatch import TorchDispatchMode
 from torch.utils._pytree import tree_leaves
 
 from absalab.data.corpora import open_corpus
+from absalab.training.jobs import time_steps
 from absalab.training.loop import Loop
 from absalab.training.plan import Request, make_plan
 
@@ -101,6 +102,11 @@ def test_replayed_steps_learn_from_soft_labels_as_eager_ones_do(encoder, device,
 def test_a_model_without_fixed_shapes_takes_eager_steps(encoder, device):
     loop, steps = trained("tagger-gru", encoder, device)
     assert (loop.replayer.replays, len(steps)) == (0, STEPS)
+
+
+def test_timing_captures_no_graph_since_the_dashboard_does_it_in_its_own_process(encoder, monkeypatch):
+    monkeypatch.setattr("absalab.training.loop.graphs_on", lambda *_: pytest.fail("It would capture."))
+    assert time_steps(make_plan(Request("tagger-linear", ["sample"], settings={"encoder": encoder}))) > 0
 
 
 def test_training_goes_on_when_a_capture_fails(encoder, monkeypatch):

@@ -76,13 +76,20 @@ def test_a_cancelled_or_killed_job_frees_its_device_for_the_next(idle):
     assert list(states()) == ["b", "c", "d"]
 
 
-def test_each_gpu_takes_one_job(idle, monkeypatch):
-    monkeypatch.setattr(jobs.torch.cuda, "device_count", lambda: 2)
+def test_each_gpu_takes_one_job(idle, cards):
+    cards(None, None)
     started = [jobs.start(LSTM) for _ in range(3)]
     assert [job.device for job in started] == ["cuda:0", "cuda:1", None]
     jobs.cancel(started[1].number)
     wait_for(lambda: states()[started[2].name] == "starting")
     assert [job.device for job in read_queue().pending] == ["cuda:0", "cuda:1"]
+
+
+def test_a_job_gets_no_card_that_is_broken_or_that_the_dashboard_was_not_given(idle, cards, monkeypatch):
+    cards(RuntimeError("no kernel image"), None, None)
+    assert jobs.start(LSTM).devices == ["cuda:1", "cuda:2"]
+    monkeypatch.setenv("ABSALAB_DEVICE", "cuda:2")
+    assert jobs.start(LSTM).devices == ["cuda:2"]
 
 
 def test_after_a_restart_another_programs_pid_is_neither_waited_for_nor_killed(idle):

@@ -19,6 +19,7 @@ from absalab_ui.shared.markup import literal
 
 _UNFOLDED = ("loss", "steps", "lr", "noise")
 _PRESSES = "presses of Train"
+_PRESET_HELP = "*quick* trains a small model in minutes. *paper* uses the paper's settings, and wants a GPU."
 
 
 def show_form() -> None:
@@ -36,14 +37,14 @@ def _ask_request() -> Request:
     if parent:
         names = [name for name in names if name == parent.info.recipe] or names
     with first:
-        recipe = recipes()[kept.selectbox("Recipe", names, "recipe")]
+        recipe = recipes()[kept.selectbox("Recipe", names, "recipe", help="The kind of model to train.")]
     suggested = recipe.corpus if caches.corpus(recipe.corpus).available else SAMPLE
     with second:
         data = kept.multiselect(
             "Data", controls.data_names(), "train_on", [suggested], why_not=controls.why_not_data
         )
     with fourth:
-        preset = kept.selectbox("Preset", PRESETS, "preset")
+        preset = kept.selectbox("Preset", PRESETS, "preset", help=_PRESET_HELP)
     st.caption(literal(recipe.summary))
 
     request = Request(recipe.name, data, parent=parent.name if parent else None, preset=preset)
@@ -106,12 +107,15 @@ def _show_start(request: Request) -> None:
         with mistakes.in_place():
             jobs.start(request)
     with row:
-        if st.button("Time it here", disabled=not ready, help="Takes a few real steps, and keeps nothing."):
+        if st.button(
+            "Estimate the time", disabled=not ready, help="Times a few training steps, and saves nothing."
+        ):
             _show_timing(request)
         elif not request.data:
             st.write("Choose the data to train on.")
         elif guess := _guess(request):
             st.write(guess)
+    st.caption("The same as a command:")
     st.code(request.command(), language=None, wrap_lines=True)
 
 
@@ -148,4 +152,6 @@ def _guess(request: Request) -> str:
         seconds *= settings.epochs / run.info.settings["epochs"]
     else:
         return ""
-    return literal(f"About {jobs.duration(seconds)}, going by {run.name} ({run.info.hardware}).")
+    return literal(
+        f"About {jobs.duration(seconds)}, estimated from the run {run.name} ({run.info.hardware})."
+    )

@@ -16,7 +16,7 @@ from absalab_ui.train.curves import show_curves
 _ENDINGS = {
     "finished": "has finished.",
     "cancelled": "was cancelled.",
-    "collapsed": "has collapsed. Tick it under Runs to see why.",
+    "collapsed": "has collapsed: its training went wrong. Tick it under Runs to see why.",
     "interrupted": "was interrupted. You can resume it under Runs.",
 }
 
@@ -50,7 +50,7 @@ def _show_jobs(queue: list[Job], running: dict[str, Run]) -> None:
         cancel = None if job.cancelled else partial(jobs.cancel, job.number)
         _show_row(str(job.number), f"{job.name} {_activity(job, run, place)}", run, "Cancel", cancel)
     for run in running.values():
-        doing = f"{run.name} is running outside the queue: {_progress(run)}"
+        doing = f"{run.name} was started outside this page, and is at {_progress(run)}"
         _show_row(run.name, doing, run, "Cancel", partial(cancel_run, run.name))
     for job in reversed(queue):
         if job.outcome:
@@ -70,9 +70,9 @@ def _activity(job: Job, run: Run | None, place: int) -> str:
     if run:
         return f"is running on {job.device}: {_progress(run)}"
     return {
-        "waiting": f"is waiting, with {place} ahead of it.",
+        "waiting": f"is waiting, with {place} ahead of it in the queue.",
         "starting": f"is starting on {job.device}: it is reading its data and loading its model.",
-        "running": "is ending.",
+        "running": "is finishing.",
     }[jobs.state_of(job)]
 
 

@@ -29,7 +29,10 @@ def show_runs() -> None:
     )
     runs = users + [run for run in stored if run.is_starter]
     st.subheader("Runs")
-    st.caption("Tick runs to see their curves together, and to rename, delete, resume or export them.")
+    st.caption(
+        "A run is one trained model; the starters come with ABSA Lab. "
+        "Tick runs to compare their learning curves, or to rename, delete, resume or export them."
+    )
     chosen = _show_table(runs) or _first_and_its_like(runs)
     with st.container(key="chosen runs"):
         for run in chosen:
@@ -125,12 +128,18 @@ def _show_links(run: Run, chosen: Sequence[Run]) -> None:
     if run in recorded:
         beside = next(({"b": other.name} for other in recorded if other is not run), {})
         st.page_link(
-            controls.page("gradients"), label="Its gradients", query_params={"a": run.name, **beside}
+            controls.page("gradients"), label="See its gradients", query_params={"a": run.name, **beside}
         )
     parent = parent_of(run)
     data = next((name for name in run.info.data if name in controls.data_names()), None)
     is_comparable = parent and parent.can_answer and run.can_answer
-    if parent and data and is_comparable and st.button("Did it help?", key=f"once helped {run.name}"):
+    hint = "Compares this run with the one that it started from, on the test sentences."
+    if (
+        parent
+        and data
+        and is_comparable
+        and st.button("Did it help?", key=f"once helped {run.name}", help=hint)
+    ):
         controls.open_page("compare", first=parent.name, second=run.name, data=data, scored="test")
 
 

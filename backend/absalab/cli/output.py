@@ -3,6 +3,7 @@
 import json
 import sys
 from collections.abc import Iterable, Sequence
+from io import TextIOWrapper
 from typing import Annotated, Any
 
 import typer
@@ -11,10 +12,26 @@ from rich.progress import MofNCompleteColumn, Progress
 from rich.table import Table
 from rich.text import Text
 
+PRESET_HELP = "quick trains a small model in minutes; paper uses the paper's settings, and wants a GPU."
+
 AsJson = Annotated[bool, typer.Option("--json", help="Print JSON.")]
-Device = Annotated[str | None, typer.Option(help="cpu, cuda, cuda:N or mps. By default, the fastest here.")]
-Extractor = Annotated[str | None, typer.Option(help="The run that finds aspects for one that cannot.")]
+Device = Annotated[
+    str | None,
+    typer.Option(help="Where to compute: cpu, cuda, cuda:N or mps. By default, a GPU if one works."),
+]
+Extractor = Annotated[
+    str | None,
+    typer.Option(help="The run that finds the aspects, if the answering run can only judge given ones."),
+]
 Scheduler = Annotated[str | None, typer.Option(help="The address of a Dask cluster to do the work on.")]
+
+
+def write_any_character() -> None:
+    """Files and pipes get UTF-8, whatever the code page. A terminal gets escapes for what it cannot show."""
+    for stream in (sys.stdout, sys.stderr):
+        if isinstance(stream, TextIOWrapper):  # a notebook's is not
+            encoding = stream.encoding if stream.isatty() else "utf-8"
+            stream.reconfigure(encoding=encoding, errors="backslashreplace")
 
 
 def note(message: str) -> None:

@@ -6,7 +6,7 @@ from typing import TYPE_CHECKING, Annotated
 
 import typer
 
-from absalab.cli.output import AsJson, Device, Scheduler, note, print_json, print_table
+from absalab.cli.output import PRESET_HELP, AsJson, Device, Scheduler, note, print_json, print_table
 
 if TYPE_CHECKING:
     import pandas as pd
@@ -18,18 +18,29 @@ _SAID_ABOVE = ["claim", "contrast", "by_seed", "preset"]
 
 
 def study(
-    name: Annotated[str, typer.Argument(help="A study, a TOML file, a claim, `claims` or `all`.")],
-    preset: Annotated[str, typer.Option(help="quick or paper.")] = "quick",
+    name: Annotated[
+        str,
+        typer.Argument(
+            help="A study's name, a TOML file of your own, a claim such as G2, `claims` for every claim, "
+            "or `all` for every study."
+        ),
+    ],
+    preset: Annotated[str, typer.Option(help=PRESET_HELP)] = "quick",
     seeds: Annotated[
-        int | None, typer.Option(min=1, max=1000, help="In place of the study's number.")
+        int | None,
+        typer.Option(min=1, max=1000, help="How many seeds to train with. By default, the study says."),
     ] = None,
-    data: Annotated[list[str] | None, typer.Option(help="In place of the study's. May be repeated.")] = None,
-    jobs: Annotated[int, typer.Option(min=1, max=256, help="Runs at once, on this machine.")] = 1,
+    data: Annotated[
+        list[str] | None, typer.Option(help="Train on this data, not the study's own. May be repeated.")
+    ] = None,
+    jobs: Annotated[
+        int, typer.Option(min=1, max=256, help="How many runs to train at once on this machine.")
+    ] = 1,
     scheduler: Scheduler = None,
     device: Device = None,
     estimate: Annotated[bool, typer.Option("--estimate", help="Only say how long it would take.")] = False,
 ) -> None:
-    """Train a grid of runs and judge its claims. Run it again to go on where it stopped."""
+    """Compare models over several seeds, to test a claim. Run it again to continue where it stopped."""
     from absalab.studies.scopes import find_scopes
 
     scopes = [
@@ -40,7 +51,7 @@ def study(
     from absalab.studies.trials import read_trials, users_folder
 
     pending = running.outstanding([wanted for scope in scopes for wanted in scope.wanted()], device)
-    note(running.forecast(pending))
+    note(running.forecast(pending, scheduler))
     if estimate:
         return
     failures = running.train(pending, note, jobs, scheduler).failures

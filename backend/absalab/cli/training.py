@@ -5,7 +5,7 @@ from typing import TYPE_CHECKING, Annotated
 
 import typer
 
-from absalab.cli.output import Device, note, progress_bar
+from absalab.cli.output import PRESET_HELP, Device, note, progress_bar
 from absalab.cli.reading import (
     ColumnOption,
     CompleteOption,
@@ -25,16 +25,26 @@ if TYPE_CHECKING:
 
 
 def train(
-    recipe: Annotated[str, typer.Argument(help="One of `absalab recipes`.")],
-    data: Annotated[list[str], typer.Option(help="A corpus, a file or a folder. May be repeated.")],
+    recipe: Annotated[str, typer.Argument(help="The kind of model. `absalab recipes` lists them.")],
+    data: Annotated[
+        list[str],
+        typer.Option(
+            help="Labelled data: a corpus's name such as sample, a file or a folder. May be repeated."
+        ),
+    ],
     settings: Annotated[
-        list[str] | None, typer.Argument(metavar="[KEY=VALUE]...", show_default=False)
+        list[str] | None,
+        typer.Argument(metavar="[KEY=VALUE]...", show_default=False, help="Settings, such as steps=200."),
     ] = None,
-    name: Annotated[str | None, typer.Option(help="The new run's name.")] = None,
+    name: Annotated[
+        str | None, typer.Option(help="The new run's name. By default, from the recipe and data.")
+    ] = None,
     parent: Annotated[str | None, typer.Option("--from", help="Start from this run's weights.")] = None,
-    preset: Annotated[str, typer.Option(help="quick or paper.")] = "quick",
-    encoder: Annotated[str | None, typer.Option(help="A pretrained model's hub name or folder.")] = None,
-    seed: int = 0,
+    preset: Annotated[str, typer.Option(help=PRESET_HELP)] = "quick",
+    encoder: Annotated[
+        str | None, typer.Option(help="The pretrained model to build on: a Hugging Face name or a folder.")
+    ] = None,
+    seed: Annotated[int, typer.Option(help="Fixes the random choices, so that a run can be repeated.")] = 0,
     device: Device = None,
     column: ColumnOption = None,
     label: LabelOption = None,
@@ -43,7 +53,7 @@ def train(
     encoding: EncodingOption = None,
     complete: CompleteOption = False,
 ) -> None:
-    """Train a run and store it."""
+    """Train a model, and store it as a run."""
     from absalab.training import session
     from absalab.training.plan import Request, make_plan, setting_warnings
 
@@ -70,21 +80,23 @@ def train(
     _report(lambda progress: session.train(plan, progress))
 
 
-def resume(run: str, device: Device = None) -> None:
-    """Go on with a run that was interrupted, was cancelled or failed."""
+def resume(
+    run: Annotated[str, typer.Argument(help="The run's name. `absalab runs` lists them.")],
+    device: Device = None,
+) -> None:
+    """Continue training a run that was interrupted, was cancelled or failed."""
     from absalab.training import session
 
     _report(lambda progress: session.resume(open_run(run), progress, device))
 
 
 def _report(work: Callable[["Progress"], Run]) -> None:
+    from absalab.training.splits import counts_in_words
+
     with progress_bar() as bar:
         task = bar.add_task("Training", total=None)
         run = work(lambda step, total: bar.update(task, completed=step.step, total=total))
-    note(
-        "Sentences: "
-        + ", ".join(f"{n} {use.replace('_', ' ')}" for use, n in run.info.sentences.items() if n)
-    )
+    note(counts_in_words(run.info.sentences))
     for warning in run.info.warnings:
         note(warning)
     print(f"{run.name}: {run.state} after {run.info.seconds:.0f} s. {run.headline()}")

@@ -2,7 +2,7 @@
 
 from collections import deque
 from collections.abc import Iterable, Iterator
-from concurrent.futures import Executor, Future
+from concurrent.futures import Future
 from dataclasses import replace
 from functools import partial
 from pathlib import Path
@@ -15,6 +15,7 @@ from absalab.inference.pipeline import Pipeline
 from absalab.inference.predictor import Predictor
 from absalab.inference.targets import Asking
 from absalab.runs.run import Run
+from absalab.workers import Workers
 
 _IN_FLIGHT = 32  # chunks, which bounds the memory on this side
 
@@ -33,7 +34,8 @@ class PortableRun(NamedTuple):
         )
 
     def load(self, device: str | None) -> Predictor:
-        with TemporaryDirectory() as scratch:
+        # Windows cannot delete weights that are mapped into memory.
+        with TemporaryDirectory(ignore_cleanup_errors=True) as scratch:
             folder = Path(scratch, self.run.name)
             for name, content in self.files.items():
                 (folder / name).parent.mkdir(parents=True, exist_ok=True)
@@ -42,7 +44,7 @@ class PortableRun(NamedTuple):
 
 
 def annotate_on(
-    workers: Executor,
+    workers: Workers,
     chunks: Iterable[list[Example]],
     run: Run,
     extractor: Run,
@@ -55,9 +57,9 @@ def annotate_on(
     for chunk in chunks:
         waiting.append(workers.submit(_annotate, *runs, device, asking, chunk))
         if len(waiting) == _IN_FLIGHT:
-            yield waiting.popleft().result()
+            yield workers.result(waiting.popleft())
     while waiting:
-        yield waiting.popleft().result()
+        yield workers.result(waiting.popleft())
 
 
 def _annotate(

@@ -12,6 +12,7 @@ from zipfile import ZIP_DEFLATED, BadZipFile, ZipFile
 
 from absalab import classroom
 from absalab.errors import AbsaError, first_line
+from absalab.paths import is_portable, move_folder
 from absalab.runs.run import IMPORTED_FOLDER, INFO, WEIGHTS, Run
 from absalab.runs.store import folder_for, free_name, has_run, open_run, replacing_run, user_folder
 
@@ -56,11 +57,11 @@ def new_run_folder(name: str, replace: bool) -> Iterator[Path]:
         return
     folder = folder_for(name)
     user_folder().mkdir(parents=True, exist_ok=True)
-    with TemporaryDirectory(prefix=".", dir=user_folder()) as scratch:
+    with TemporaryDirectory(prefix=".", dir=user_folder(), ignore_cleanup_errors=True) as scratch:
         draft = Path(scratch, "run")
         draft.mkdir()
         yield draft
-        draft.rename(folder)
+        move_folder(draft, folder)
 
 
 def _unpack(file: IO[bytes], folder: Path) -> None:
@@ -68,9 +69,14 @@ def _unpack(file: IO[bytes], folder: Path) -> None:
         members = archive.infolist()
         if len(members) > _MOST_FILES or sum(member.file_size for member in members) > _MOST_BYTES:
             raise ValueError(f"it holds over {_MOST_FILES} files or {_MOST_BYTES // 10**9} GB")
-        if strangers := [member.filename for member in members if not _MEMBER.fullmatch(member.filename)]:
+        strangers = [member.filename for member in members if not _may_unpack(member.filename)]
+        if strangers:
             raise ValueError(f"it holds {strangers[0]!r}")
         for member in members:
             (folder / member.filename).parent.mkdir(exist_ok=True)
             with archive.open(member) as packed, (folder / member.filename).open("wb") as unpacked:
                 shutil.copyfileobj(packed, unpacked)
+
+
+def _may_unpack(member: str) -> bool:
+    return bool(_MEMBER.fullmatch(member)) and is_portable(Path(member).name)

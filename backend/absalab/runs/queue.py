@@ -9,7 +9,7 @@ from filelock import FileLock
 from pydantic import BaseModel, Field
 
 from absalab.errors import AbsaError
-from absalab.paths import home, replacing
+from absalab.paths import home, patiently, replacing
 
 OWN_JOB = "ABSALAB_JOB"  # tells a job's process its number, so that it may take the name reserved for it
 
@@ -48,7 +48,7 @@ class Queue(BaseModel):
 
 def read_queue() -> Queue:
     try:
-        return Queue.model_validate_json(_path().read_bytes())
+        return Queue.model_validate_json(patiently(_path().read_bytes))
     except FileNotFoundError:
         return Queue()
     except ValueError as error:

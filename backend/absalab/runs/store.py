@@ -11,7 +11,7 @@ from tempfile import TemporaryDirectory
 
 from absalab import classroom
 from absalab.errors import AbsaError, unknown
-from absalab.paths import STARTERS, home, replacing
+from absalab.paths import STARTERS, home, is_portable, move_folder, remove_folder, replacing
 from absalab.runs.queue import changing_queue, read_queue, reserved_names
 from absalab.runs.run import CANCEL, FORMER_NAMES, INFO, LOCK, Run
 
@@ -65,9 +65,15 @@ def folder_for(name: str) -> Path:
     classroom.forbid("add or rename a run")
     if not _NAME.fullmatch(name):
         raise AbsaError(f"{name!r} cannot name a run: use up to 80 letters, digits, dots and dashes.")
-    if name.lower() in map(str.lower, _folders()):
+    if not is_portable(name):
+        raise AbsaError(
+            f"{name!r} cannot name a run, because not every system allows it as a folder's name. "
+            "Avoid a final dot, and names that Windows reserves, such as con, aux and nul."
+        )
+    # Windows and macOS take names that differ only in case for one folder.
+    if name.casefold() in map(str.casefold, _folders()):
         raise AbsaError(f"There is already a run named {name!r}. Choose another name.")
-    if name.lower() in map(str.lower, reserved_names()):
+    if name.casefold() in map(str.casefold, reserved_names()):
         raise AbsaError(f"A job in the queue has reserved the name {name!r}. Choose another name.")
     return user_folder() / name
 
@@ -76,10 +82,11 @@ def free_name(stem: str) -> str:
     """Not a former name either, so that old links still lead to their run."""
     folders = _folders()
     former = [name for folder in folders.values() for name in _former_names(folder)]
-    taken = {name.lower() for name in (*folders, *former, *reserved_names())}
-    stem = re.sub(r"[^\w.]+", "-", stem).strip("-.")[:70] or "run"
+    taken = {name.casefold() for name in (*folders, *former, *reserved_names())}
+    stem = re.sub(r"[^\w.]+", "-", stem).lstrip("-.")[:70].rstrip("-.") or "run"
+    stem = stem if is_portable(stem) else f"run-{stem[:50].rstrip('.')}"
     names = (stem if number == 1 else f"{stem}-{number}" for number in count(1))
-    return next(name for name in names if name.lower() not in taken)
+    return next(name for name in names if name.casefold() not in taken)
 
 
 def rename_run(name: str, new_name: str) -> None:
@@ -90,7 +97,7 @@ def rename_run(name: str, new_name: str) -> None:
         dependants = [other for other in list_runs() if _is_made_from(other, run)]
         with (run.folder / FORMER_NAMES).open("a", encoding="utf-8") as names:
             names.write(f"{name}\n")
-        run.folder.rename(folder)
+        move_folder(run.folder, folder)
         for dependant in dependants:
             _follow_rename(dependant, name, new_name)
 
@@ -98,7 +105,7 @@ def rename_run(name: str, new_name: str) -> None:
 def delete_run(name: str) -> None:
     classroom.forbid("delete a run")
     with changing_queue():
-        shutil.rmtree(changeable_run(name).folder)
+        remove_folder(changeable_run(name).folder)
 
 
 @contextmanager
@@ -106,14 +113,15 @@ def replacing_run(name: str) -> Iterator[Path]:
     """A folder to write a run in, which then takes the name. After an error, the run that has it stays."""
     classroom.forbid("delete a run")
     changeable_run(name)
-    with TemporaryDirectory(prefix=".", dir=user_folder()) as scratch:
+    with TemporaryDirectory(prefix=".", dir=user_folder(), ignore_cleanup_errors=True) as scratch:
         draft = Path(scratch, "new", name)
         yield draft
         with changing_queue():
             try:
                 _swap(draft, user_folder() / name, discarded=Path(scratch, "old"))
-            except AbsaError as error:  # a job has come to need the old run meanwhile
-                kept = draft.rename(folder_for(free_name(name)))
+            except AbsaError as error:  # a job has come to need the old run meanwhile, or it is open
+                kept = folder_for(free_name(name))
+                move_folder(draft, kept)
                 raise AbsaError(f"{error} The new run is kept as {kept.name!r}.") from error
 
 
@@ -148,8 +156,8 @@ def _swap(draft: Path, folder: Path, discarded: Path) -> None:
         changeable_run(folder.name)
         if (folder / FORMER_NAMES).exists():
             shutil.copy2(folder / FORMER_NAMES, draft)
-        folder.rename(discarded)
-    draft.rename(folder)
+        move_folder(folder, discarded)
+    move_folder(draft, folder)
 
 
 def _is_made_from(run: Run, source: Run) -> bool:

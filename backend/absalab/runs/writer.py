@@ -3,6 +3,7 @@
 from collections.abc import Mapping
 from contextlib import suppress
 from datetime import UTC, datetime
+from functools import partial
 from pathlib import Path
 from tempfile import TemporaryDirectory
 from time import monotonic, process_time
@@ -16,7 +17,7 @@ from safetensors.numpy import save
 
 from absalab import classroom
 from absalab.errors import AbsaError, first_line
-from absalab.paths import replacing
+from absalab.paths import patiently, replacing
 from absalab.runs.info import RunInfo
 from absalab.runs.run import CANCEL, INFO, LOCK, WEIGHTS, table_path
 from absalab.runs.store import folder_for
@@ -47,7 +48,7 @@ class RunWriter:
         try:
             for leftover in self.folder.glob(".*"):
                 if leftover.name != LOCK:
-                    leftover.unlink()
+                    patiently(leftover.unlink)
             self.update()
         except OSError:
             self._lock.release()
@@ -60,7 +61,7 @@ class RunWriter:
         with TemporaryDirectory(prefix=".", dir=self.folder.parent) as scratch:
             (draft := Path(scratch, "run")).mkdir()
             (draft / INFO).write_text(self.info.model_dump_json(), encoding="utf-8")
-            draft.rename(self.folder)
+            patiently(partial(draft.rename, self.folder))
 
     def __exit__(self, kind: type | None, error: BaseException | None, trace: TracebackType | None) -> None:
         try:
@@ -72,7 +73,8 @@ class RunWriter:
         finally:
             self._lock.release()
             for marker in (LOCK, CANCEL):
-                (self.folder / marker).unlink(missing_ok=True)
+                with suppress(PermissionError):  # on Windows, a reader may be trying the lock just now
+                    (self.folder / marker).unlink(missing_ok=True)
 
     @property
     def cancelled(self) -> bool:

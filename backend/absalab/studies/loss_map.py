@@ -81,8 +81,8 @@ class LossMap:
         if "noise" in point:
             return f"{point['noise']:.0%} of the aspects mislabelled"
         counts = self.histograms(condition, BASELINE).groupby("kind")["count"].sum()
-        outside = f"{counts.get(KINDS[0], 0) / counts.sum():.0%} of the words O"
-        return f"as it is: {outside}" if condition == USUAL else outside
+        outside = f"{counts.get(KINDS[0], 0) / counts.sum():.0%} of the words are O"
+        return f"unchanged: {outside}" if condition == USUAL else outside
 
 
 def mapped_data(trials: Sequence[Trial]) -> list[str]:

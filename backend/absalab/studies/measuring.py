@@ -15,9 +15,11 @@ from absalab.analysis.loss_names import loss_title
 from absalab.data.corpora import Corpus
 from absalab.data.jsonl import hashed_line
 from absalab.errors import AbsaError
+from absalab.hardware import explaining_no_memory
 from absalab.inference.predictor import Predictor
 from absalab.models.core.answers import require_labels
 from absalab.models.core.registry import find_recipe
+from absalab.nn.devices import release_gpu_memory
 from absalab.runs.records import read_histograms, recorded_tasks
 from absalab.runs.run import Run
 from absalab.studies.declaration import Setup
@@ -74,8 +76,10 @@ def carry_out(pending: PendingTrial) -> Trial:
     trials = []
     for part in pending.parts():
         with _SEEDED, TemporaryDirectory() as scratch:
+            release_gpu_memory()
             run = session.train(part.plan(), folder=Path(scratch, "run"))
-            trials.append(measure(run, part))
+            with explaining_no_memory("The run had trained, and was being scored. Choose a smaller encoder."):
+                trials.append(measure(run, part))
     return join_folds(trials) if pending.setup.folds else trials[0]
 
 

@@ -1,7 +1,6 @@
 """Which of a study's trials are still to do, how long they will take, and doing them."""
 
 from collections.abc import Callable, Iterable, Sequence
-from concurrent.futures import as_completed
 from dataclasses import replace
 from functools import cache, partial
 from itertools import count
@@ -11,7 +10,7 @@ from torch import nn
 
 from absalab.analysis.loss_names import loss_title
 from absalab.data.corpora import Corpus, open_corpus
-from absalab.errors import AbsaError, unknown
+from absalab.errors import AbsaError, OutOfMemoryError, unknown
 from absalab.models.core.registry import find_recipe
 from absalab.models.core.settings import Training
 from absalab.nn.devices import choose_device, describe
@@ -89,9 +88,11 @@ def setting_warnings(wanted: Iterable[WantedTrials]) -> list[str]:
     ]
 
 
-def forecast(pending: Sequence[PendingTrial]) -> str:
+def forecast(pending: Sequence[PendingTrial], scheduler: str | None = None) -> str:
     if not pending:
         return "Every run has been trained already."
+    if scheduler:  # the device that was named is the workers', which this machine may lack
+        pending = [replace(trial, device=None) for trial in pending]
     time = duration(estimate_seconds(pending))
     return f"Runs to train: {len(pending)}. One at a time, on this machine, that is about {time}."
 
@@ -121,7 +122,7 @@ def train(
 ) -> TrainingOutcome:
     """Stores each trial as it ends. A trial that fails does not stop the others.
 
-    Trials under a loss module come first, and a fault in one stops them all. They run in this process,
+    Trials under a loss module come first, and a fault in its code stops them all. They run in this process,
     which may be the only one that knows the module's class. So does a single job.
     """
     numbers = count(1)
@@ -129,15 +130,17 @@ def train(
     def tell_numbered(outcome: str) -> None:
         tell(f"{next(numbers)} of {len(pending)} {outcome}")
 
-    unstored = [_carry_out_under_module(asked, tell_numbered) for asked in pending if asked.loss is not None]
+    unstored, failures = _train_under_modules([a for a in pending if a.loss is not None], tell_numbered)
     storable = [asked for asked in pending if asked.loss is None]
     if not storable or (jobs == 1 and not scheduler):
         results = ((asked, partial(carry_out, asked)) for asked in storable)
-        return TrainingOutcome(unstored, _store(results, tell_numbered))
+        return TrainingOutcome(unstored, failures + _store(results, tell_numbered))
     with open_workers(jobs, scheduler) as workers:
         futures = {workers.submit(carry_out, asked): asked for asked in storable}
-        ended = ((futures[future], future.result) for future in as_completed(futures))
-        return TrainingOutcome(unstored, _store(ended, tell_numbered))
+        ended = (
+            (futures[future], partial(workers.result, future)) for future in workers.as_completed(futures)
+        )
+        return TrainingOutcome(unstored, failures + _store(ended, tell_numbered))
 
 
 def require_no_failure(failures: Sequence[AbsaError], pending: Sequence[PendingTrial]) -> None:
@@ -146,10 +149,19 @@ def require_no_failure(failures: Sequence[AbsaError], pending: Sequence[PendingT
         raise AbsaError(f"{counted} The first said: {failures[0]}")
 
 
-def _carry_out_under_module(asked: PendingTrial, tell: Callable[[str], None]) -> Trial:
-    trial = carry_out(asked)
-    tell(f"{trial.state}: {loss_title(trial.settings['loss'])} on {trial.data[0]}, seed {trial.seed}")
-    return trial
+def _train_under_modules(pending: Sequence[PendingTrial], tell: Callable[[str], None]) -> TrainingOutcome:
+    outcome = TrainingOutcome([], [])
+    for asked in pending:
+        title = f"{loss_title(str(asked.setup.settings['loss']))} on {asked.setup.data[0]}, seed {asked.seed}"
+        try:
+            trial = carry_out(asked)
+        except OutOfMemoryError as error:
+            outcome.failures.append(_without_traceback(error))
+            tell(f"failed: {title}: {error}")
+        else:
+            outcome.unstored.append(trial)
+            tell(f"{trial.state}: {title}")
+    return outcome
 
 
 def _store(
@@ -160,13 +172,18 @@ def _store(
         try:
             trial = result()
         except AbsaError as error:
-            failures.append(error)
-            tell(f"failed: {error}")
+            failures.append(_without_traceback(error))
+            tell(f"failed: {asked.request.command()}: {error}")
         else:
             trial.save()
             tell(f"{trial.state}: {trial.command}")
             _require_measures(trial, asked)
     return failures
+
+
+def _without_traceback(error: AbsaError) -> AbsaError:
+    """A traceback would keep the failed model in memory for the rest of the study."""
+    return AbsaError(str(error))
 
 
 def _require_measures(trial: Trial, asked: PendingTrial) -> None:
@@ -179,7 +196,10 @@ def _require_measures(trial: Trial, asked: PendingTrial) -> None:
 
 def _timed(trial: PendingTrial) -> float:
     parts = trial.parts()
-    return len(parts) * time_steps(parts[0].plan())
+    try:
+        return len(parts) * time_steps(parts[0].plan())
+    except OutOfMemoryError:  # the trial will fail as quickly, and say so, while the others go on
+        return 0
 
 
 def _cost_key(setup: Setup) -> str:

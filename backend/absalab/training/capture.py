@@ -90,6 +90,7 @@ class Replayer:
             except RuntimeError as error:
                 warnings.warn(f"Training goes on without CUDA graphs: {first_line(error)}", stacklevel=1)
                 self.has_failed = True
+                self._graphs.clear()  # eager steps may need their memory
                 return work()
         self.replays += 1
         return {name: output.clone() for name, output in graph.replay().items()}

@@ -16,6 +16,7 @@ from absalab.training import processes
 
 _PAUSE = 1  # seconds
 _ENDED_JOBS_KEPT = 5
+_KILLED = "Its process was killed. If memory ran out, lower the setting batch."
 
 
 def advance(queue: Queue) -> None:
@@ -77,7 +78,7 @@ def _last_error(job: Job) -> str:
     log = log_path(job)
     lines = log.read_text(encoding="utf-8", errors="replace").splitlines() if log.exists() else []
     errors = [line.removeprefix("Error: ") for line in lines if "Error: " in line]
-    return errors[-1] if errors else "Its process was stopped from outside, perhaps for want of memory."
+    return errors[-1] if errors else _KILLED
 
 
 def _dispatch() -> None:

@@ -1,13 +1,13 @@
 """Training through the queue: a process for each job, and one job at a time on each device."""
 
 from dataclasses import replace
+from itertools import islice
 from time import perf_counter
-
-import torch
 
 from absalab import classroom
 from absalab.errors import AbsaError
-from absalab.nn.devices import choose_device
+from absalab.hardware import wanted_device
+from absalab.nn.devices import choose_device, working_gpus
 from absalab.runs.queue import Job, Queue, changing_queue, read_queue
 from absalab.runs.store import list_runs, open_run
 from absalab.training.dispatcher import advance, run_of
@@ -87,19 +87,21 @@ def _sources(request: Request) -> list[str]:
 
 def _devices(wanted: str | None) -> list[str]:
     """Where there are GPUs a job waits for any of them, rather than crawl on the CPU."""
-    if wanted is None and torch.cuda.device_count():
-        return [f"cuda:{index}" for index in range(torch.cuda.device_count())]
+    if wanted_device(wanted) == "auto":
+        return list(working_gpus()) or ["cpu"]
     return [str(choose_device(wanted))]
 
 
 def time_steps(plan: Plan) -> float:
-    """The seconds for all steps, from a few real ones on this machine."""
-    loop = plan.make_loop()
-    times = [perf_counter()]
-    for step in loop.steps():
-        times.append(perf_counter())
-        if step.step == _WARM_STEPS + _TIMED_STEPS:
-            break
+    """The seconds for all steps, from a few real ones on this machine.
+
+    It captures no CUDA graph. In the dashboard, a capture would fail the GPU work of every other tab.
+    """
+    eager = replace(plan, settings=plan.settings.model_copy(update={"capture": False}))
+    with eager.explaining_no_memory():
+        loop = eager.make_loop()
+        times = [perf_counter()]
+        times += [perf_counter() for _ in islice(loop.steps(), _WARM_STEPS + _TIMED_STEPS)]
     timed = times[-_TIMED_STEPS - 1 :]
     return loop.total * (timed[-1] - timed[0]) / (len(timed) - 1)
 

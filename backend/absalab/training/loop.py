@@ -1,6 +1,7 @@
 """The one training loop, for every recipe."""
 
 from collections.abc import Iterator, Mapping, Sequence
+from contextlib import AbstractContextManager
 from itertools import count, islice
 from typing import Any, NamedTuple
 
@@ -9,9 +10,10 @@ import torch
 from torch import Tensor, nn
 
 from absalab.data.example import Example
+from absalab.hardware import keep_freed_memory
 from absalab.models.core.model import Gold, Model
 from absalab.models.core.settings import Training
-from absalab.nn.devices import keep_freed_memory
+from absalab.nn.devices import in_bf16, made_current
 from absalab.nn.loss_registry import make_loss
 from absalab.nn.module_loss import ModuleLoss
 from absalab.training.capture import Outputs, Replayer, graphs_on
@@ -22,6 +24,7 @@ from absalab.training.optimisation import (
     rate_factor,
     uses_bf16,
 )
+from absalab.training.random_state import generator_states, restore_generators
 from absalab.training.recorder import Recorder
 
 
@@ -82,8 +85,8 @@ class Loop:
             group["lr"] = torch.tensor(group["lr"], device=self.model.device)
         return Replayer(self._learn, graphs)
 
-    def precision(self) -> torch.autocast:
-        return torch.autocast(self.model.device.type, torch.bfloat16, enabled=self.bf16)
+    def precision(self) -> AbstractContextManager[None]:
+        return in_bf16(self.model.device, self.bf16)
 
     def steps(self) -> Iterator[Step]:
         remaining = islice(self._all_batches(), self._done, self.total)
@@ -99,7 +102,8 @@ class Loop:
         with self.precision():
             inputs = self.model.prepare([self.examples[index] for index in batch])
         self._set_rates()
-        learnt = self._replay(inputs, gold) or self._learn(inputs, gold)
+        with made_current(self.model.device):
+            learnt = self._replay(inputs, gold) or self._learn(inputs, gold)
         self._done += 1
         for task, recorder in self.recorders.items():
             rows = self.labels[task].rows(batch)
@@ -146,11 +150,10 @@ class Loop:
 
     def state(self) -> dict[str, dict[str, Tensor]]:
         """Groups of named tensors: all that changes as the loop runs."""
-        generators = _random_sources(self.model.device)
         moments = self._optimiser.state_dict()["state"]
         return {
             "weights": {name: p for name, p in self.model.named_parameters() if p.requires_grad},
-            "random": {kind: source.get_rng_state() for kind, source in generators.items()},
+            "random": generator_states(self.model.device),
             **{f"moments {index}": of_parameter for index, of_parameter in moments.items()},
             **{f"loss {task}": loss.state_dict() for task, loss in self.losses.items()},
             **{f"records {task}": recorder.state() for task, recorder in self.recorders.items()},
@@ -159,8 +162,7 @@ class Loop:
     def restore(self, state: Mapping[str, Mapping[str, Tensor]], done: int) -> None:
         self._done = done
         self.model.load_state_dict(state["weights"], strict=False)
-        for kind, source in _random_sources(self.model.device).items():
-            source.set_rng_state(state["random"].get(kind, source.get_rng_state()))
+        restore_generators(state["random"], self.model.device)
         moments = {int(key.split()[1]): group for key, group in state.items() if key.startswith("moments ")}
         self._optimiser.load_state_dict(self._optimiser.state_dict() | {"state": moments})
         for task, loss in self.losses.items():
@@ -184,7 +186,3 @@ class Loop:
 
 def _trainable(module: nn.Module) -> list[nn.Parameter]:
     return [parameter for parameter in module.parameters() if parameter.requires_grad]
-
-
-def _random_sources(device: torch.device) -> dict[str, Any]:
-    return {device.type: torch.get_device_module(device)} | {"cpu": torch}

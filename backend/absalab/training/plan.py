@@ -2,6 +2,7 @@
 
 import shlex
 from collections.abc import Mapping, Sequence
+from contextlib import AbstractContextManager
 from dataclasses import dataclass, field, replace
 from pathlib import Path
 from typing import Any, Self
@@ -14,13 +15,14 @@ from absalab.data.corpora import Corpus, open_corpus
 from absalab.data.example import Example
 from absalab.data.mapping import Mapping as ColumnMapping
 from absalab.errors import AbsaError
+from absalab.hardware import explaining_no_memory
 from absalab.models.core.answers import require_labels, scored_tasks
 from absalab.models.core.model import Model
 from absalab.models.core.recipe import Recipe, Vocabulary
 from absalab.models.core.registry import find_recipe
 from absalab.models.core.settings import Settings, Training
 from absalab.models.core.weights import load_weights
-from absalab.nn.devices import choose_device
+from absalab.nn.devices import choose_device, choosing
 from absalab.nn.loss_registry import find_loss, ignored_settings, name_of
 from absalab.nn.pretrained import pinned, revision_of
 from absalab.runs.run import Run
@@ -30,6 +32,7 @@ from absalab.training.splits import Splits, gather
 
 _PROBE_SENTENCES = 150
 _STEPS_FROM_A_PARENT = 100
+_SMALLER_MODEL = "Choose a smaller encoder or another device, or close other programs."
 
 
 @dataclass(frozen=True)
@@ -95,6 +98,13 @@ class Plan:
     def make_loop(self) -> Loop:
         return Loop(self.model, self.splits.train, self.settings, self.request.seed, self.request.loss)
 
+    def explaining_no_memory(self) -> AbstractContextManager[None]:
+        batch = self.settings.batch
+        remedies = [f"Lower the setting batch from {batch}, as in batch={batch // 2}."] if batch > 1 else []
+        if getattr(self.settings, "rank", None) == 0:
+            remedies.append("With rank=8, only small adapters are trained, which takes less memory.")
+        return explaining_no_memory(" ".join(remedies) or _SMALLER_MODEL)
+
 
 def configure(request: Request) -> tuple[Recipe[Any], Settings, Run | None]:
     classroom.forbid("train")
@@ -155,7 +165,8 @@ def make_plan(request: Request, corpora: Sequence[Corpus] = (), revision: str | 
         raise AbsaError("Name the data to train on.")
     corpora = corpora or [open_corpus(name, request.mapping) for name in dict.fromkeys(request.data)]
     seen = parent.seen() if parent else set()
-    splits = _splits(recipe, settings, corpora, seen, request.seed)
+    with choosing(device), explaining_no_memory(_SMALLER_MODEL):  # a teacher may label the data
+        splits = _splits(recipe, settings, corpora, seen, request.seed)
     if not splits.train:
         raise AbsaError(
             f"{' and '.join(request.data)} has no sentence left to train on outside dev and test."
@@ -165,7 +176,7 @@ def make_plan(request: Request, corpora: Sequence[Corpus] = (), revision: str | 
     vocabulary = parent.info.vocabulary if parent else recipe.vocabulary(settings, splits.train)
     if parent and parent.info.encoder == settings.encoder:
         revision = revision or parent.info.encoder_revision
-    with pinned(settings.encoder, revision):
+    with pinned(settings.encoder, revision), explaining_no_memory(_SMALLER_MODEL):
         model = recipe.build(settings, vocabulary).to(device)
     revision = revision or revision_of(settings.encoder)
     if parent:

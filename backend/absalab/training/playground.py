@@ -1,5 +1,6 @@
 """A tiny network on imbalanced points in a plane, some wrongly labelled, under the product's own losses."""
 
+from functools import partial
 from typing import NamedTuple
 
 import numpy as np
@@ -25,7 +26,7 @@ class Frame(NamedTuple):
     ys: np.ndarray = YS
 
 
-def play(rare_share: float, settings: Training, seed: int = 0) -> list[Frame]:
+def play(rare_share: float, settings: Training, seed: int = 0, device: str = "cpu") -> list[Frame]:
     """It draws from generators of its own, so that threads which play at once get the same as alone."""
     random = np.random.default_rng(seed)
     rare = max(round(rare_share * POINTS), 1)
@@ -36,15 +37,15 @@ def play(rare_share: float, settings: Training, seed: int = 0) -> list[Frame]:
         labels[random.choice(np.flatnonzero(truth == kind), wrong, replace=False)] = 1 - kind
 
     shapes = [(2, _WIDTH), (_WIDTH,), (_WIDTH, _WIDTH), (_WIDTH,), (_WIDTH, 2), (2,)]
-    weights = [
-        torch.tensor(random.normal(0, shape[0] ** -0.5, shape), requires_grad=True) for shape in shapes
-    ]
-    loss = make_loss(dict(settings), np.bincount(labels, minlength=2))
+    precision = torch.float32 if device == "mps" else torch.float64  # MPS has no float64
+    on_device = partial(torch.as_tensor, dtype=precision, device=device)
+    weights = [on_device(random.normal(0, shape[0] ** -0.5, shape)).requires_grad_() for shape in shapes]
+    loss = make_loss(dict(settings), np.bincount(labels, minlength=2)).to(device)
     optimiser = torch.optim.Adam(weights, lr=0.01)
     plane = np.stack(np.meshgrid(XS, YS), -1)
 
     def logits(points: np.ndarray) -> Tensor:
-        hidden = torch.as_tensor(points)
+        hidden = on_device(points)
         for matrix, bias in zip(weights[:-2:2], weights[1:-2:2], strict=True):
             hidden = (hidden @ matrix + bias).tanh()
         return hidden @ weights[-2] + weights[-1]
@@ -55,14 +56,14 @@ def play(rare_share: float, settings: Training, seed: int = 0) -> list[Frame]:
     frames = []
     for step in range(1, STEPS + 1):
         optimiser.zero_grad()
-        loss(logits(places), torch.as_tensor(labels)).backward()
+        loss(logits(places), torch.as_tensor(labels, device=device)).backward()
         if step % (STEPS // FRAMES) == 0:
             assert loss.weights is not None
             points = pd.DataFrame(places, columns=["x", "y"]).assign(
                 label=labels,
                 truth=truth,
                 g=abs(labels - rare_probability(places)),
-                weight=loss.weights.numpy(),
+                weight=loss.weights.numpy(force=True),
             )
             right = (rare_probability(fresh) > 0.5) == fresh_truth
             frames.append(

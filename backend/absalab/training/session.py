@@ -2,9 +2,10 @@
 
 import math
 import platform
-import shutil
 from collections.abc import Callable
+from contextlib import suppress
 from dataclasses import asdict, replace
+from functools import partial
 from importlib.metadata import version
 from pathlib import Path
 from time import monotonic
@@ -21,6 +22,7 @@ from absalab.models.core.model import Model
 from absalab.models.core.weights import restore, trained_weights
 from absalab.nn.devices import describe
 from absalab.nn.module_loss import LossError
+from absalab.paths import patiently, remove_folder
 from absalab.runs.info import RunInfo, TaskInfo
 from absalab.runs.run import CHECKPOINT, Run
 from absalab.runs.writer import RunWriter
@@ -39,13 +41,14 @@ _LIBRARIES = ("absalab", "torch", "transformers")
 
 def train(plan: Plan, progress: Progress = lambda step, total: None, folder: Path | None = None) -> Run:
     """The run goes among the user's runs, unless it is given a `folder` of its own."""
-    loop = plan.make_loop()
+    with plan.explaining_no_memory():
+        loop = plan.make_loop()
     writer = RunWriter(folder or plan.request.run_name(), _describe(plan, loop))
     try:
-        with writer:
+        with writer, plan.explaining_no_memory():
             _Session(plan, loop, writer).run(progress)
     except LossError:  # it has learnt nothing to keep, and the mended loss will want the name
-        shutil.rmtree(writer.folder)
+        remove_folder(writer.folder)
         raise
     return Run.read(writer.folder)
 
@@ -59,11 +62,12 @@ def resume(run: Run, progress: Progress = lambda step, total: None, device: str 
     if not run.can_resume:
         raise AbsaError(f"Run {run.name!r} is {run.state}, so there is nothing to resume.")
     plan = make_plan(Request.of(run, device), revision=run.info.encoder_revision)
-    loop = plan.make_loop()
+    with plan.explaining_no_memory():
+        loop = plan.make_loop()
     info = _describe(plan, loop).model_copy(update={"command": run.info.command})
     if info.fingerprint != run.info.fingerprint:
         raise AbsaError(f"The data of run {run.name!r} has changed since it began. Train a new run.")
-    with RunWriter(run.folder, info, before=run.info) as writer:
+    with RunWriter(run.folder, info, before=run.info) as writer, plan.explaining_no_memory():
         _Session(plan, loop, writer).run(progress)
     return Run.read(run.folder)
 
@@ -97,11 +101,12 @@ class _Session:
                 state = "collapsed" if state == "finished" else state
                 self.warnings.append(
                     f"The run collapsed: it predicts only {only_label}. "
-                    "Try more steps, another lr, or a loss that lifts rare labels, such as loss=weighted."
+                    "Try more steps, another lr, or a loss that gives rare labels more weight, "
+                    "such as loss=weighted."
                 )
         self.writer.update(state=state, warnings=self.warnings)
         if state != "cancelled":
-            (self.writer.folder / CHECKPOINT).unlink(missing_ok=True)
+            patiently(partial((self.writer.folder / CHECKPOINT).unlink, missing_ok=True))
 
     def _learn(self, progress: Progress) -> str:
         """Returns the state that the run ends in."""
@@ -124,7 +129,10 @@ class _Session:
                 self._checkpoint()
                 checked = step.step
             if monotonic() - written > 1:
-                self._write_curves()
+                with suppress(
+                    PermissionError
+                ):  # on Windows, while a reader has the file; the next try will do
+                    self._write_curves()
                 written = monotonic()
         return "finished"
 
@@ -227,7 +235,9 @@ def _is_in_latin_script(examples: list[Example]) -> bool:
 def _warnings(plan: Plan) -> list[str]:
     warnings = []
     if not scored_tasks(plan.model, plan.splits.dev):
-        warnings.append("There are no labelled dev sentences, so the run keeps its last step.")
+        warnings.append(
+            "There are no labelled dev sentences to choose the best epoch by, so the last is kept."
+        )
     for name, test in plan.splits.tests.items():
         leaked = sum(example.overlap_key in plan.seen for example in test)
         if leaked:

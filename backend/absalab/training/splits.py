@@ -1,7 +1,7 @@
 """The sentences that a run trains on, selects on and is tested on, kept apart."""
 
 import math
-from collections.abc import Iterable, Sequence
+from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import dataclass, field, replace
 
 import numpy as np
@@ -11,6 +11,16 @@ from absalab.data.example import Example
 from absalab.errors import AbsaError
 
 _UNTAUGHT = "with_a_category_not_in_train"
+_COUNTED = {
+    "train": "to train on",
+    "dev": "in the dev set, to choose the best epoch by",
+    "train_also_in_test": "left out of training because they are also in the test set",
+    "train_also_in_dev": "left out of training because they are also in the dev set",
+    "train_unlabelled_or_conflict": "left out of training because they have no label that this model learns",
+    "dev_also_in_test": "left out of the dev set because they are also in the test set",
+    "dev_seen_by_parent": "left out of the dev set because the run that it starts from was trained on them",
+    _UNTAUGHT: "not scored on a category that the training set lacks",
+}
 
 
 @dataclass
@@ -66,6 +76,12 @@ def gather(corpora: Sequence[Corpus]) -> Splits:
         dev=[example for corpus in corpora for example in of(corpus, "dev")],
         tests={corpus.name: of(corpus, "test") for corpus in corpora},
     )
+
+
+def counts_in_words(sentences: Mapping[str, int]) -> str:
+    """`sentences` are a run's counts of those that it used, and of those that it left out for each reason."""
+    counts = [f"{count:,} {_COUNTED[use]}" for use, count in sentences.items() if count]
+    return f"Sentences: {'; '.join(counts)}."
 
 
 def _has_no_aspect(example: Example) -> bool:

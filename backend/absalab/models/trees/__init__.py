@@ -27,8 +27,12 @@ _QUICK_BERT = {"epochs": 4, "select": "last"}
 
 
 class DistilledSettings(EncoderSettings):
-    teacher: str = Field(TEACHER, description="The run that gives the soft labels.")
-    threshold: int = Field(THRESHOLD, ge=1, description="Fewest words in a phrase. Whole sentences all stay.")
+    teacher: str = Field(TEACHER, description="The run whose probabilities become the phrases' labels.")
+    threshold: int = Field(
+        THRESHOLD,
+        ge=1,
+        description="The shortest phrase to train on, in words. Whole sentences are always kept.",
+    )
 
 
 class MergedSettings(EncoderSettings):

@@ -24,9 +24,9 @@ from absalab.views.trees import GATE_BINS, LabelledTree
 
 class TeacherSettings(Settings):
     vectors: str | None = Field(
-        None, description="A GloVe text file to read in place of the encoder's table."
+        None, description="A GloVe text file of word vectors, to use in place of the encoder's."
     )
-    memory: int = Field(150, ge=1, le=2048, description="Memory cells of a node.")
+    memory: int = Field(150, ge=1, le=2048, description="Size of a node's memory cell.")
     tuned: int = Field(0, ge=0, description="How many of the commonest words have their vectors tuned.")
 
 
