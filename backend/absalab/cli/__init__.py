@@ -1,6 +1,7 @@
 """The `absalab` command. Each command imports what it needs when it runs, so that help comes at once."""
 
 import sys
+from typing import Annotated
 
 import typer
 
@@ -8,6 +9,7 @@ from absalab.cli import (
     answering,
     dashboard,
     data,
+    doctor,
     exporting,
     importing,
     listing,
@@ -16,10 +18,12 @@ from absalab.cli import (
     studies,
     training,
 )
+from absalab.cli.output import write_any_character
 from absalab.errors import AbsaError, first_line
+from absalab.hardware import explaining_no_memory
 
 app = typer.Typer(
-    help="Train, load and open up models of aspect-based sentiment analysis.",
+    help="Find what reviews praise and criticise, and train and examine the models that do it.",
     no_args_is_help=True,
     add_completion=False,
     pretty_exceptions_enable=False,
@@ -38,11 +42,34 @@ app.command("import")(importing.add)
 app.command()(listing.recipes)
 app.command()(studies.study)
 app.command()(studies.claims)
+app.command()(doctor.doctor)
 app.add_typer(data.app, name="data")
 
 
+def _print_version(asked: bool) -> None:
+    if asked:
+        from importlib.metadata import version
+
+        print(f"absalab {version('absalab')}")
+        raise typer.Exit
+
+
+@app.callback()
+def _options(
+    version: Annotated[
+        bool, typer.Option("--version", callback=_print_version, is_eager=True, help="Print the version.")
+    ] = False,
+) -> None:
+    pass
+
+
 def main() -> None:
+    write_any_character()
     try:
-        app(prog_name="absalab")
+        with explaining_no_memory("Choose a smaller run or another device, or close other programs."):
+            # On Windows, Typer would otherwise expand a review's *, ?, $ and % as if it were a file's name.
+            app(prog_name="absalab", windows_expand_args=False)
     except (AbsaError, OSError) as error:
         sys.exit(f"Error: {first_line(error)}")
+    except ModuleNotFoundError as error:
+        sys.exit(f"Error: {first_line(error)}. `absalab doctor` lists the libraries that are missing.")

@@ -1,0 +1,1 @@
+"""What `absalab doctor` finds out about this machine. It needs no network, and stores nothing."""
