@@ -38,14 +38,14 @@ def test_predictions_for_a_spreadsheet_keep_its_columns(run, tmp_path):
 
 
 @pytest.mark.parametrize("has_bf16", [True, False])
-def test_fast_predictions_use_bf16_only_where_it_gains(run, monkeypatch, has_bf16):
-    monkeypatch.setattr("absalab.inference.predictor.gains_from_bf16", lambda _device: has_bf16)
-    command = ("predict", "The pasta was awful.", "--run", "analyser", "--json")
+def test_fast_predictions_on_torch_use_bf16_only_where_it_gains(run, monkeypatch, has_bf16):
+    monkeypatch.setattr("absalab.nn.devices.gains_from_bf16", lambda _device: has_bf16)
+    command = ("predict", "The pasta was awful.", "--run", "asc-bert", "--aspect", "pasta", "--json")
     (exact,), (fast,) = (json.loads(run(*command, *flags))["aspects"] for flags in ([], ["--fast"]))
     assert (fast["term"], fast["polarity"]) == (exact["term"], exact["polarity"])
     assert fast["probabilities"] == pytest.approx(exact["probabilities"], abs=0.02)
     assert (fast != exact) == has_bf16
-    assert absalab.load("analyser").predict(command[1], fast=True)[0]["aspects"] == [fast]
+    assert absalab.load("asc-bert").predict(command[1], aspect="pasta", fast=True)[0]["aspects"] == [fast]
 
 
 @pytest.mark.parametrize(

@@ -5,7 +5,7 @@ from pathlib import Path, PureWindowsPath
 
 from absalab.exporting.formats import ONNX_FILE
 from absalab.exporting.stock_model import label_names
-from absalab.nn.encoder.tokenising import PIECES_A_WORD
+from absalab.nn.passages import PIECES_A_WORD
 from absalab.runs.run import Run
 from absalab.tasks.base import Task
 from absalab.tasks.windows import LONGEST

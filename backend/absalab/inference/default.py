@@ -3,7 +3,6 @@
 from collections.abc import Callable
 
 from absalab.errors import AbsaError
-from absalab.nn.encoder import load_encoder
 from absalab.nn.pretrained import is_downloaded
 from absalab.runs.store import DEFAULT_RUN, LARGE_ANALYSER, open_run
 
@@ -15,6 +14,8 @@ def best_analyser(tell: Callable[[str], object]) -> str:
     if is_downloaded(encoder := large.info.encoder):
         return LARGE_ANALYSER
     tell(f"Downloading {encoder} (500 MB), this once. The smaller run {DEFAULT_RUN!r} does without.")
+    from absalab.nn.encoder import load_encoder
+
     try:
         load_encoder(encoder)
     except AbsaError:

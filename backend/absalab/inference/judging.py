@@ -15,16 +15,16 @@ if TYPE_CHECKING:
     from absalab.inference.predictor import Predictor
 
 
-def judge_terms(predictor: "Predictor", examples: Sequence[Example]) -> list[Example]:
+def judge_terms(predictor: "Predictor", examples: Sequence[Example], fast: bool = False) -> list[Example]:
     """The examples, with the run's answer for each of their terms."""
     abilities = predictor.run.abilities
     if not abilities.answers_for_a_term:
         raise AbsaError(f"Run {predictor.run.name!r} does not judge the polarity of aspect terms.")
     if abilities.needs_terms:
-        return predictor.annotate(examples)
+        return predictor.annotate(examples, fast)
     if abilities.judges_terms:
-        return _by_tags(predictor, examples)
-    return [_by_whole_text(example) for example in predictor.annotate(examples)]
+        return _by_tags(predictor, examples, fast)
+    return [_by_whole_text(example) for example in predictor.annotate(examples, fast)]
 
 
 def judge(predictor: "Predictor", examples: Sequence[Example]) -> list[Aspect]:
@@ -32,14 +32,14 @@ def judge(predictor: "Predictor", examples: Sequence[Example]) -> list[Aspect]:
     return [aspect for example in judge_terms(predictor, examples) for aspect in example.aspects]
 
 
-def _by_tags(predictor: "Predictor", examples: Sequence[Example]) -> list[Example]:
+def _by_tags(predictor: "Predictor", examples: Sequence[Example], fast: bool) -> list[Example]:
     """A tagger is told that the words are a term: its tags over them are added up by polarity, without O."""
     judged = []
-    for example, answers in zip(examples, predictor.answer(examples), strict=True):
+    for example, answers in zip(examples, predictor.answer(examples, fast), strict=True):
         tags = answers[Tagging.name].probabilities  # [words, tags]
         aspects = [_pooled(aspect, tags[term_target(example, aspect).words]) for aspect in example.aspects]
         example = replace(example, aspects=tuple(aspects))
-        for task in predictor.model.tasks[1:] if example.words else ():  # opinion words, if it finds them
+        for task in predictor.tasks[1:] if example.words else ():  # opinion words, if it finds them
             example = task.annotate(example, answers[task.name])
         judged.append(example)
     return judged

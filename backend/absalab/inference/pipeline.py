@@ -56,7 +56,7 @@ class Pipeline:
         predictor = self.predictor
         questions = [self._question(example, given_terms) for example in examples]
         if given_terms:
-            return judge_terms(predictor, questions)
+            return judge_terms(predictor, questions, fast)
         if self.abilities.needs_terms:
             questions = self._with_found_terms(questions, fast)
         return predictor.annotate(questions, fast)

@@ -2,56 +2,56 @@
 
 import os
 from collections.abc import Callable, Hashable
-from functools import cache
-from threading import Lock, RLock
-from typing import TYPE_CHECKING
+from functools import cache, partial
+from threading import Lock
 
 from cachetools import LRUCache
 
 from absalab.errors import AbsaError
+from absalab.hardware import wanted_device
+from absalab.inference.predictor import LOADING, Predictor
+from absalab.inference.served import open_predictor
 from absalab.runs.run import Run
-
-if TYPE_CHECKING:
-    from absalab.inference.predictor import Predictor
 
 LIMIT = "ABSALAB_MODELS_MB"
 _USUAL_MEGABYTES = 2000  # holds all that the lessons use, so that a class does not keep reloading them
-LOADING = RLock()  # transformers changes global state while it imports and loads
 _LOOKING = Lock()  # apart from LOADING, so that no answer waits for another model to load
 
 
-def loaded(run: Run, device: str | None = None) -> "Predictor":
-    def load() -> "Predictor":
-        from absalab.inference.predictor import Predictor
-
-        return Predictor(run, device)
-
-    return pooled((run.identity, device), load)
+def loaded(run: Run, device: str | None = None) -> Predictor:
+    return pooled((run.identity, wanted_device(device)), partial(open_predictor, run, device))
 
 
-def pooled(key: Hashable, load: Callable[[], "Predictor"]) -> "Predictor":
+def pooled(key: Hashable, load: Callable[[], Predictor]) -> Predictor:
     """Of several threads that ask for one key at once, only the first loads it."""
     predictor = _look_up(key)
     if predictor is not None:
         return predictor
     with LOADING:
         predictor = _look_up(key) or load()
+        predictor.on_growth = partial(_weigh_again, key)
         with _LOOKING:
             _pool()[key] = predictor
     return predictor
 
 
 def holds(run: Run, device: str | None = None) -> bool:
-    return _look_up((run.identity, device)) is not None
+    return _look_up((run.identity, wanted_device(device))) is not None
 
 
-def _look_up(key: Hashable) -> "Predictor | None":
+def _weigh_again(key: Hashable) -> None:
+    with _LOOKING:
+        if key in _pool():
+            _pool()[key] = _pool()[key]
+
+
+def _look_up(key: Hashable) -> Predictor | None:
     with _LOOKING:
         return _pool().get(key)
 
 
 @cache
-def _pool() -> "LRUCache[Hashable, Predictor]":
+def _pool() -> LRUCache[Hashable, Predictor]:
     megabytes = os.environ.get(LIMIT, str(_USUAL_MEGABYTES))
     if not megabytes.isdecimal() or int(megabytes) == 0:
         raise AbsaError(f"{LIMIT} must be a whole number above 0, not {megabytes!r}.")

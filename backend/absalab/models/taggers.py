@@ -20,7 +20,7 @@ from absalab.nn.losses import Loss
 from absalab.nn.ragged import Ragged
 from absalab.tasks.base import Target
 from absalab.tasks.calibration import fit_temperature
-from absalab.tasks.opinions import REACH, Linking, OpinionTagging
+from absalab.tasks.opinions import REACH, Linking, OpinionTagging, tagger_tasks
 from absalab.tasks.tagging import OUTSIDE, Scheme, Tagging
 from absalab.tasks.windows import windows
 from absalab.views.base import SelfAttention, View, WordLabels
@@ -31,12 +31,14 @@ _LINKS = 0.25  # the weight of their loss: it is a mean over opinion words, and 
 
 class TaggerSettings(EncoderSettings):
     scheme: Scheme = Field("bioes", description="The tags for a term's words.")
-    calibrate: bool = Field(False, description="Scale the logits, so that the probabilities hold on dev.")
+    calibrate: bool = Field(
+        False, description="Calibrate the probabilities on the dev set (temperature scaling)."
+    )
     opinions: bool = Field(False, description="Also find opinion words, and link each to its term.")
     o_bias: float | None = Field(
         None,
         ge=0,
-        description="How far the logit of O starts ahead. If unset, 5 for LoRA on over six layers, else 0.",
+        description="The initial bias towards the tag O. If unset, 5 for LoRA on over six layers, else 0.",
     )
 
 
@@ -92,8 +94,8 @@ Head = Callable[[int, float], nn.Module]
 class Tagger(Model[Pieces]):
     def __init__(self, settings: TaggerSettings, head: Head) -> None:
         super().__init__()
-        self._task, self._calibrates = Tagging(settings.scheme), settings.calibrate
-        self.tasks = (self._task,)
+        self.tasks = tasks = tagger_tasks(settings.scheme, settings.opinions)
+        self._task, self._calibrates = tasks[0], settings.calibrate
         self.encoder = load_encoder(settings.encoder, settings.rank)
         self.dropout = Dropout(settings.dropout)
         self.head = head(self.encoder.width, settings.dropout)
@@ -101,7 +103,6 @@ class Tagger(Model[Pieces]):
         self._finds_opinions = settings.opinions
         o_bias = _o_bias(settings, self.encoder.depth)
         if settings.opinions:
-            self.tasks = (self._task, OpinionTagging(), Linking())
             self.opinion_classifier = nn.Linear(self.encoder.width, len(self.tasks[1].labels))
             self.linker = LinkScorer(self.encoder.width, REACH)
             _favour_outside(self.opinion_classifier, o_bias)

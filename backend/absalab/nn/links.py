@@ -4,14 +4,13 @@ import torch
 from torch import Tensor, nn
 
 from absalab.nn.ragged import Ragged
-
-_UNLINKABLE = -1e4
+from absalab.tasks.opinions import LINK_WIDTH, UNLINKABLE
 
 
 class LinkScorer(nn.Module):
     """A link's logit is how well the two words match, plus what the first expects at that distance."""
 
-    def __init__(self, width: int, reach: int, size: int = 64) -> None:
+    def __init__(self, width: int, reach: int, size: int = LINK_WIDTH) -> None:
         super().__init__()
         self.reach = reach
         self.query, self.key = nn.Linear(width, size), nn.Linear(width, size)
@@ -21,8 +20,8 @@ class LinkScorer(nn.Module):
         """`[words, 2 * reach + 2]`: a column for each offset from `-reach`, and last one for no link."""
         queries, keys = windows.pad(self.query(words)), windows.pad(self.key(words))
         matches = queries @ keys.mT / queries.shape[-1] ** 0.5  # [windows, longest, longest]
-        matches = matches.masked_fill(~windows.mask[:, None], _UNLINKABLE)
-        rows = nn.functional.pad(windows.flatten(matches), (self.reach, self.reach), value=_UNLINKABLE)
+        matches = matches.masked_fill(~windows.mask[:, None], UNLINKABLE)
+        rows = nn.functional.pad(windows.flatten(matches), (self.reach, self.reach), value=UNLINKABLE)
         places = windows.slots % windows.mask.shape[1]
         band = rows.gather(1, places[:, None] + torch.arange(2 * self.reach + 1, device=words.device))
         return nn.functional.pad(band, (0, 1)) + self.by_offset(words)

@@ -12,7 +12,6 @@ from pathlib import Path
 from pickle import UnpicklingError
 from typing import Any
 
-import torch
 from safetensors import SafetensorError
 
 from absalab.errors import AbsaError, first_line
@@ -34,7 +33,7 @@ def load_model(
         auto_class.from_pretrained,
         name,
         revision,
-        dtype=torch.float32,
+        dtype="float32",
         attn_implementation=attention,
         adapter_kwargs={"local_files_only": True},  # or it asks the hub for an adapter, even when offline
         ignore_mismatched_sizes=True,  # so that the report names them

@@ -13,15 +13,19 @@ from absalab.runs.store import MULTILINGUAL_ANALYSER
 def cautions(run: Run, examples: Sequence[Example]) -> list[str]:
     found = list(run.info.warnings) if run.state == "collapsed" else []
     if is_foreign_to(run, examples):
-        found.append(
-            f"Run {run.name!r} is English-only, and some of this text is in another language. "
-            f"The run {MULTILINGUAL_ANALYSER!r} reads others."
-        )
+        found.append(english_only(run))
     only_categories = run.abilities.judges_categories and not run.abilities.judges_terms
     if only_categories and not any(example.categories for example in examples):
         known = ", ".join(run.abilities.categories)
         found.append(f"Run {run.name!r} judges only the categories that it is given: {known}.")
     return found
+
+
+def english_only(run: Run) -> str:
+    return (
+        f"Run {run.name!r} is English-only, and some of this text is in another language. "
+        f"The run {MULTILINGUAL_ANALYSER!r} reads others."
+    )
 
 
 def is_foreign_to(run: Run, examples: Sequence[Example]) -> bool:

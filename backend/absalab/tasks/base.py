@@ -2,6 +2,7 @@
 
 from abc import ABC, abstractmethod
 from collections.abc import Sequence
+from dataclasses import replace
 from typing import ClassVar, NamedTuple
 
 import numpy as np
@@ -33,6 +34,9 @@ class Answer(NamedTuple):
     @property
     def labels(self) -> np.ndarray:
         return self.probabilities.argmax(1) if self.best is None else self.best
+
+
+Answers = dict[str, Answer]  # one example's, by task
 
 
 class Task(ABC):
@@ -88,6 +92,14 @@ class Task(ABC):
     def mislabel(self, unit: Sequence[int], turn: int, random: np.random.Generator) -> list[int]:
         """Wrong labels for the `turn`-th unit that noise falls on."""
         return [(label + int(random.integers(1, len(self.labels)))) % len(self.labels) for label in unit]
+
+
+def annotated(tasks: Sequence[Task], example: Example, answers: Answers) -> Example:
+    """The example with a model's annotations in place of any that it had."""
+    for task in tasks if example.words else ():
+        example = task.annotate(example, answers[task.name])
+    likeliest = [answers[task.name].probabilities.max(1) for task in tasks if task.headline]
+    return replace(example, certainty=float(np.concatenate(likeliest).min(initial=1)))
 
 
 def found_scores(right: int, found: int, wanted: int) -> dict[str, float]:

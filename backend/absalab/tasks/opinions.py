@@ -11,10 +11,12 @@ import numpy as np
 from absalab.data.example import Aspect, Example, Opinion
 from absalab.tasks.abilities import Abilities
 from absalab.tasks.base import UNLABELLED, Answer, Target, Task
-from absalab.tasks.tagging import Tagging
+from absalab.tasks.tagging import Scheme, Tagging
 from absalab.tasks.windows import windows
 
 REACH = 24  # words, to either side
+LINK_WIDTH = 64  # of the vectors by which two words are matched
+UNLINKABLE = -1e4  # the logit of a link to a word in another window
 _NO_TERM = -1  # the column after those of the offsets
 
 
@@ -102,6 +104,10 @@ class Linking(Task):
             for aspect, opinions in zip(example.aspects, said_of, strict=True)
         ]
         return replace(example, aspects=tuple(aspects), opinions_without_term=tuple(without_term))
+
+
+def tagger_tasks(scheme: Scheme, opinions: bool) -> tuple[Tagging, *tuple[Task, ...]]:
+    return (Tagging(scheme), OpinionTagging(), Linking()) if opinions else (Tagging(scheme),)
 
 
 def _linked_terms(

@@ -1,7 +1,6 @@
 """Running a model over examples, and scoring what it says."""
 
 from collections.abc import Iterator, Sequence
-from dataclasses import replace
 from itertools import islice, pairwise
 from typing import Any
 
@@ -11,14 +10,13 @@ import torch
 from absalab.data.example import Example
 from absalab.errors import AbsaError
 from absalab.models.core.model import Model
-from absalab.tasks.base import Answer, Task
+from absalab.tasks.base import Answer, Answers, Task, annotated
 from absalab.tasks.opinions import Linking, OpinionTagging
 from absalab.tasks.polarity import TermPolarity
 from absalab.tasks.tagging import Tagging
 from absalab.tasks.triplets import triplet_scores
 from absalab.tasks.windows import windows
 
-Answers = dict[str, Answer]  # one example's, by task
 _WORDS_A_BATCH, _TERMS_A_PART = 1200, 40
 
 
@@ -81,14 +79,7 @@ def _answer(model: Model[Any], examples: Sequence[Example]) -> list[Answers]:
 
 def annotate(model: Model[Any], examples: Sequence[Example]) -> list[Example]:
     """The examples with the model's annotations in place of any that they had."""
-    return [_annotated(model, *pair) for pair in zip(examples, answer(model, examples), strict=True)]
-
-
-def _annotated(model: Model[Any], example: Example, answers: Answers) -> Example:
-    for task in model.tasks if example.words else ():
-        example = task.annotate(example, answers[task.name])
-    likeliest = [answers[task.name].probabilities.max(1) for task in model.tasks if task.headline]
-    return replace(example, certainty=float(np.concatenate(likeliest).min(initial=1)))
+    return [annotated(model.tasks, *pair) for pair in zip(examples, answer(model, examples), strict=True)]
 
 
 def scored_tasks(model: Model[Any], examples: Sequence[Example]) -> list[Task]:
@@ -121,7 +112,7 @@ def _triplet_metrics(
     labelled = [
         (example, given) for example, given in zip(examples, answers, strict=True) if task.teaches(example)
     ]
-    predicted = [_annotated(model, example.unlabelled(), given) for example, given in labelled]
+    predicted = [annotated(model.tasks, example.unlabelled(), given) for example, given in labelled]
     scores = triplet_scores([example for example, _ in labelled], predicted) if labelled else {}
     return {f"triplets_{name}": value for name, value in scores.items()}
 

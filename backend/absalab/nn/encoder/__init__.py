@@ -3,6 +3,7 @@
 from absalab.nn.encoder.attention import recorded_attention
 from absalab.nn.encoder.base import Encoder, Encoding
 from absalab.nn.encoder.loading import load_encoder
-from absalab.nn.encoder.pieces import Passage, Pieces
+from absalab.nn.encoder.pieces import Pieces
+from absalab.nn.passages import Passage
 
 __all__ = ["Encoder", "Encoding", "Passage", "Pieces", "load_encoder", "recorded_attention"]

@@ -10,8 +10,9 @@ from torch import Tensor, nn
 
 from absalab.nn.dropout import Dropout
 from absalab.nn.encoder.attention import recorded_attention
-from absalab.nn.encoder.pieces import Passage, Pieces
+from absalab.nn.encoder.pieces import Pieces
 from absalab.nn.encoder.tokenising import WordPieces, tokenise
+from absalab.nn.passages import Passage
 
 _MOST_PIECES = 512
 Prepared = TypeVar("Prepared", bound=Pieces)

@@ -1,20 +1,10 @@
-"""What an encoder is asked to read, and the same as tensors."""
+"""What an encoder is asked to read, as tensors."""
 
 from dataclasses import dataclass
-from typing import NamedTuple
 
 from torch import Tensor
 
-from absalab.data.example import Example
 from absalab.nn.ragged import Ragged, mean_by_group
-
-
-class Passage(NamedTuple):
-    """One sequence for the encoder. An aspect is marked in place, and repeated as a pair's second half."""
-
-    example: Example
-    words: range
-    aspect: range | None = None
 
 
 @dataclass(frozen=True)

@@ -15,8 +15,9 @@ from absalab.data.example import Example
 from absalab.errors import AbsaError, first_line
 from absalab.nn.encoder.base import Encoder, Encoding, LayerRunner
 from absalab.nn.encoder.lora import merge_adapters
-from absalab.nn.encoder.pieces import Passage, Pieces
+from absalab.nn.encoder.pieces import Pieces
 from absalab.nn.encoder.tokenising import WordPieces
+from absalab.nn.passages import Passage
 from absalab.nn.ragged import Ragged
 
 _TRIAL_TEXT = "The soup was cold, but we liked the bread."
