@@ -5,7 +5,7 @@ import io
 import json
 import re
 from collections import Counter
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterable, Iterator, Sequence
 from math import isfinite
 from typing import Any, BinaryIO, NamedTuple
 
@@ -25,6 +25,7 @@ class Grid(NamedTuple):
     title: str
     rows: Iterable[list[Any]]
     merges: Iterable[str] = ()
+    widths: Sequence[int] = ()  # in characters. With them the sheet is laid out to be read, under a header.
 
 
 def write_csv(examples: Iterable[Example], file: BinaryIO, lost: Counter[str]) -> None:
@@ -51,23 +52,40 @@ def formula_safe(cell: Any) -> Any:
 
 def write_workbook(grids: Iterable[Grid], file: BinaryIO, lost: Counter[str]) -> None:
     from openpyxl import Workbook
+    from openpyxl.utils import get_column_letter
     from openpyxl.worksheet.cell_range import MultiCellRange
 
     workbook = Workbook(write_only=True)
-    for title, rows, merges in grids:
+    for title, rows, merges, widths in grids:
         sheet = workbook.create_sheet(title)
+        for column, width in enumerate(widths, 1):
+            sheet.column_dimensions[get_column_letter(column)].width = width
+        sheet.freeze_panes = "A2" if widths else None
         try:
             for number, row in enumerate(rows, 1):
                 if number > _EXCEL_ROWS:
                     raise AbsaError(
                         f"Excel holds {_EXCEL_ROWS:,} rows at most; write CSV or JSON Lines instead."
                     )
-                sheet.append([_excel_cell(sheet, cell, lost) for cell in row])
+                cells = [_excel_cell(sheet, cell, lost) for cell in row]
+                if widths:
+                    _lay_out(cells, is_header=number == 1)
+                sheet.append(cells)
         except BaseException:
             sheet.close()
             raise
         sheet.merged_cells = MultiCellRange(list(merges))
     workbook.save(file)
+
+
+def _lay_out(cells: list[Any], is_header: bool) -> None:
+    from openpyxl.styles import Alignment, Font
+
+    wrapped = Alignment(wrap_text=True, vertical="top")
+    for cell in filter(None, cells):
+        cell.alignment = wrapped
+        if is_header:
+            cell.font = Font(name=cell.font.name, size=cell.font.size, bold=True)
 
 
 def _excel_cell(sheet: Any, given: Any, lost: Counter[str]) -> Any:
