@@ -67,7 +67,9 @@ def clearest_difference(counts: np.ndarray, sizes: np.ndarray, compared: list[ra
 
     inside = np.array([(counts[groups].sum(), sizes[groups].sum()) for groups in compared])
     outside = np.array([counts.sum(), sizes.sum()]) - inside
-    entropy = sum(size * (entr(count / size) + entr(1 - count / size)) for count, size in (inside.T, outside.T))
+    entropy = sum(
+        size * (entr(count / size) + entr(1 - count / size)) for count, size in (inside.T, outside.T)
+    )
     best = int(np.argmin(entropy))
     count, size = inside[best].tolist()
     population = (sizes.sum(), counts.sum(), size)

@@ -1,1 +1,1 @@
-"""A file's topics and aspects, counted and broken down by its columns: for a page, a document or a workbook."""
+"""A file's topics and aspects, counted by its columns: for a page, a document or a workbook."""

@@ -21,7 +21,9 @@ def cached(key: object, make: Callable[[], Arrays]) -> Arrays:
     if classroom.is_on():
         return make()
     path = _folder() / f"{blake2b(repr(key).encode(), digest_size=16).hexdigest()}.npz"
-    with suppress(Exception):  # a damaged archive fails anywhere in zip or NumPy; its checksums catch the rest
+    with suppress(
+        Exception
+    ):  # a damaged archive fails anywhere in zip or NumPy; its checksums catch the rest
         return _read(path)
     arrays = make()
     with suppress(OSError):

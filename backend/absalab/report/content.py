@@ -58,7 +58,9 @@ class Report:
         aspects = mentions.commonest_aspects(_ASPECTS)
         found = mentions.by_subject([*topics, *aspects, OTHER_OPINIONS])
         for subjects in (topics, aspects):
-            subjects.sort(key=lambda subject: (-len(found[subject, COMPLAINTS]), -len(found[subject, PRAISE])))
+            subjects.sort(
+                key=lambda subject: (-len(found[subject, COMPLAINTS]), -len(found[subject, PRAISE]))
+            )
         reviews = {
             measure: rows.review.to_numpy() for measure, rows in found.items() if measure[0] != OTHER_OPINIONS
         }

@@ -56,7 +56,9 @@ def as_html(report: Report) -> bytes:
         totals=partial(_totals, report),
         series=partial(_series, report),
         named_changes=_NAMED_CHANGES,
-        quoted=lambda subject, side, most: quotations.quotations(report.sheet, report.mentions[subject, side], most),
+        quoted=lambda subject, side, most: quotations.quotations(
+            report.sheet, report.mentions[subject, side], most
+        ),
         opening=partial(quotations.opening, report.sheet),
         in_blocks=_in_blocks,
         block_width=_BLOCK_WIDTH,
@@ -78,7 +80,9 @@ def _series(report: Report, breakdown: Breakdown) -> list[Series]:
     aspects = criticised[:_CHARTED_ASPECTS] if report.topics else criticised
     measures: list[Measure] = [(subject, COMPLAINTS) for subject in (*report.topics, *aspects)]
     measures += [(change.subject, change.side) for change in breakdown.clear_changes[:_NAMED_CHANGES]]
-    measures = sorted(dict.fromkeys(measures), key=lambda m: (SIDES.index(m[1]), (TOPIC, ASPECT).index(m[0].kind)))
+    measures = sorted(
+        dict.fromkeys(measures), key=lambda m: (SIDES.index(m[1]), (TOPIC, ASPECT).index(m[0].kind))
+    )
     tables = {measure: breakdown.shares(measure) for measure in measures}
     scales = {side: _scale([table for (_, of), table in tables.items() if of == side]) for side in SIDES}
     return [

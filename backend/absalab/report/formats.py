@@ -2,7 +2,7 @@
 
 from collections.abc import Callable
 from pathlib import Path
-from typing import NamedTuple
+from typing import BinaryIO, NamedTuple
 
 from absalab.data.writers import WRITERS
 from absalab.errors import AbsaError
@@ -15,6 +15,11 @@ class Format(NamedTuple):
     suffixes: tuple[str, ...]  # the first is the usual one
     mime: str
     content: Callable[[Report], bytes]
+
+    def write(self, report: Report, file: BinaryIO) -> list[str]:
+        """For `writers.save`."""
+        file.write(self.content(report))
+        return []
 
 
 DOCUMENT = Format((".html", ".htm"), "text/html", as_html)

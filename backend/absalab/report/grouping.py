@@ -27,8 +27,12 @@ _RATING_NAME = re.compile(
     r"|bewertung|sterne|étoiles|estrellas|puntuaci|评分",
     re.I,
 )
-_CODE_NAME = re.compile(r"\b(?:id|no|nr|code|zip|postcode|sku|branch|store|shop|room)\b(?:\W*number)?\W*$", re.I)
-_AMOUNT_NAME = re.compile(r"price|amount|total|cost|spend|salary|income|revenue|mile|\bkm\b|number|count", re.I)
+_CODE_NAME = re.compile(
+    r"\b(?:id|no|nr|code|zip|postcode|sku|branch|store|shop|room)\b(?:\W*number)?\W*$", re.I
+)
+_AMOUNT_NAME = re.compile(
+    r"price|amount|total|cost|spend|salary|income|revenue|mile|\bkm\b|number|count", re.I
+)
 
 
 class Kind(StrEnum):
@@ -78,7 +82,9 @@ def group_by(sheet: Sheet, name: str, period: Period | None = None, order: Order
 
 def column_kinds(sheet: Sheet) -> dict[str, Kind]:
     """Of the columns that part the reviews into groups."""
-    kinds = {name: kind_of(name, cells) for name, cells in sheet.columns.items() if len(set(cells) - {""}) > 1}
+    kinds = {
+        name: kind_of(name, cells) for name, cells in sheet.columns.items() if len(set(cells) - {""}) > 1
+    }
     return {name: kind for name, kind in kinds.items() if kind}
 
 
@@ -86,6 +92,12 @@ def usual_columns(kinds: dict[str, Kind]) -> list[str]:
     """Where the user has chosen none: the first of dates, and the first of ratings."""
     firsts = {kind: name for name, kind in reversed(kinds.items())}
     return [firsts[kind] for kind in (Kind.DATE, Kind.RATING) if kind in firsts]
+
+
+def rating_in(sheet: Sheet) -> Grouping | None:
+    """By the first column of ratings."""
+    rated = (name for name, cells in sheet.columns.items() if kind_of(name, cells) is Kind.RATING)
+    return next((group_by(sheet, name) for name in rated), None)
 
 
 def kind_of(column: str, cells: Sequence[str]) -> Kind | None:
@@ -178,7 +190,9 @@ def _ranges(
     return labels, groups
 
 
-def _by_name(column: str, cells: Sequence[str], rank: Callable[[str], float | None] | None = None) -> Grouping:
+def _by_name(
+    column: str, cells: Sequence[str], rank: Callable[[str], float | None] | None = None
+) -> Grouping:
     """Each group is named by its commonest spelling. The largest comes first, unless they have a `rank`."""
     spellings = Counter(filter(None, cells))
     keys = {cell: normalize("NFKC", cell).casefold().replace(" ", "") for cell in spellings}

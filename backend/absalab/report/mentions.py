@@ -31,7 +31,7 @@ class Mentions:
 
     @classmethod
     def of(cls, sheet: Sheet, answers: Iterable[Example], moved: Mapping[str, str] | None = None) -> Self:
-        """`answers` has one for each text of the sheet. `moved` gives the groups that the user put terms in."""
+        """`answers` has one for each text of the sheet. `moved` has the user's own groups of terms."""
         topics, terms = [], []
         opinions = np.zeros((len(sheet), len(SIDES)), int)
         for (review, shift), answer in zip(_origins(sheet), answers, strict=True):
@@ -48,7 +48,9 @@ class Mentions:
         aspects = _table(terms, ASPECT)
         aspects["name"] = aspects.name.map({**first_groups(set(aspects.name)), **(moved or {})})
         table = pd.concat([_table(topics, TOPIC), aspects], ignore_index=True)
-        clearest_first = table[table.polarity.isin(SIDES)].sort_values("score", ascending=False, kind="stable")
+        clearest_first = table[table.polarity.isin(SIDES)].sort_values(
+            "score", ascending=False, kind="stable"
+        )
         return cls(clearest_first.drop_duplicates(["kind", "name", "polarity", "review"]), opinions)
 
     def by_subject(self, subjects: Iterable[Subject]) -> dict[tuple[Subject, str], pd.DataFrame]:

@@ -39,7 +39,9 @@ def unpack(texts: Sequence[str], arrays: Arrays) -> list[Example]:
     aspects: defaultdict[int, list[Aspect]] = defaultdict(list)
     rows = zip(arrays["aspects"].tolist(), arrays["probabilities"].tolist(), strict=True)
     for (text, start, end, label), chances in rows:
-        known = {polarity: chance for polarity, chance in zip(POLARITIES, chances, strict=True) if chance >= 0}
+        known = {
+            polarity: chance for polarity, chance in zip(POLARITIES, chances, strict=True) if chance >= 0
+        }
         stated = tuple(opinions[text, Span(start, end)])
         aspects[text].append(Aspect(start, end, _LABELS[label], opinions=stated, probabilities=known or None))
     return [

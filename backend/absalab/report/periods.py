@@ -57,7 +57,9 @@ def _fitting(days: Sequence[date], first: date, last: date) -> Period:
     names_days = any(day.day > 1 for day in days)  # "March 2025" is read as its first day
     if names_days and (last - first).days < _DAYS_FOR_MONTHS:
         return Period.WEEK
-    few = (period for period in _MONTHS_IN if _number(last, period) - _number(first, period) < _ENOUGH_PERIODS)
+    few = (
+        period for period in _MONTHS_IN if _number(last, period) - _number(first, period) < _ENOUGH_PERIODS
+    )
     return next(few, Period.YEAR)
 
 

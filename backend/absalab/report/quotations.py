@@ -84,7 +84,9 @@ def credit(sheet: Sheet, review: int, groupings: Sequence[Grouping]) -> str:
             cell = _cut(sheet.columns[grouping.column][review], _MOST_CELL)
             label = grouping.labels[group]
             own = {Kind.NAME: cell, Kind.NUMBER: f"{grouping.column} {cell}"}
-            parts.append(own.get(grouping.kind, f"week of {label}" if grouping.period is Period.WEEK else label))
+            parts.append(
+                own.get(grouping.kind, f"week of {label}" if grouping.period is Period.WEEK else label)
+            )
     return " · ".join(parts)
 
 

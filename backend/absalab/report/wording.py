@@ -140,7 +140,9 @@ def trust(report: Report) -> Iterator[str]:
     if making.extractor:
         yield f"It judged the aspects that the model {_described(making.extractor)} had found."
     if making.topics:
-        taught = f"{counted(making.marks, 'statements')} marked right or wrong" if making.marks else "no examples"
+        taught = (
+            f"{counted(making.marks, 'statements')} marked right or wrong" if making.marks else "no examples"
+        )
         yield (
             f"The model {making.matcher} sorted their statements into the topics by meaning, "
             f"having learnt from {taught} in this file. {_checks(report)}"
@@ -215,9 +217,9 @@ def _scores(run: Run) -> str:
         return " to ".join(dict.fromkeys(map(percent, (values[0], values[-1]))))
 
     return (
-        f"On {counted(len(tests), 'sets')} of test reviews it found {spread('recall')} of the labelled aspects, "
-        f"to the letter and with the right polarity, and {spread('precision')} of its answers were right. "
-        "On these reviews it may do better or worse."
+        f"On {counted(len(tests), 'sets')} of test reviews it found {spread('recall')} of the labelled "
+        f"aspects, to the letter and with the right polarity, and {spread('precision')} of its answers were "
+        "right. On these reviews it may do better or worse."
     )
 
 

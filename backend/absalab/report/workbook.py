@@ -41,7 +41,9 @@ def as_workbook(report: Report) -> bytes:
     if report.breakdowns:
         grids.append(Grid("Differences", _differences(report), widths=[18, 100, 12, 12, 22]))
     if report.disagreements:
-        grids.append(Grid("Disagreements", _disagreements(report, report.disagreements), widths=[14, 12, 18, 120]))
+        grids.append(
+            Grid("Disagreements", _disagreements(report, report.disagreements), widths=[14, 12, 18, 120])
+        )
     grids.append(Grid("Quotations", _quotations(report, topics), widths=[9, 24, 12, 32, 40, 100]))
     file = io.BytesIO()
     write_workbook(grids, file, Counter())
@@ -67,7 +69,9 @@ def _findings(report: Report) -> Rows:
 
 def _totals(report: Report, subjects: Sequence[Subject], kind: str) -> Rows:
     yield [kind, "reviews", *_SHARE_COLUMNS]
-    for complaints, praise in zip(*(report.totals(subjects, side).itertuples() for side in SIDES), strict=True):
+    for complaints, praise in zip(
+        *(report.totals(subjects, side).itertuples() for side in SIDES), strict=True
+    ):
         yield [complaints.name, complaints.reviews, *_share_cells(complaints), *_share_cells(praise)]
 
 
@@ -94,7 +98,12 @@ def _differences(report: Report) -> Rows:
         grouping = breakdown.grouping
         for change in breakdown.clear_changes:
             shares = map(_share, (change.difference.share, change.difference.other_share))
-            yield [grouping.column, wording.change_sentence(grouping, change), *shares, Cell(change.p, "0.0E+00")]
+            yield [
+                grouping.column,
+                wording.change_sentence(grouping, change),
+                *shares,
+                Cell(change.p, "0.0E+00"),
+            ]
         if not breakdown.clear_changes:
             yield [grouping.column, *wording.differences(breakdown, 1)]
 
