@@ -8,3 +8,7 @@ st.write(
     "Change the loss, and see which points get the most weight."
 )
 show_playground()
+st.caption(
+    "CE is cross-entropy, the usual loss. Weighted CE gives the rare class more weight, and focal loss the "
+    "hard points. GHM (gradient harmonising) gives less weight to points in crowded bins of the histogram."
+)

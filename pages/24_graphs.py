@@ -49,7 +49,7 @@ if section == TEST_SET:
     whole_set.show(runs)
 else:
     graphs = (
-        "A latent graph links words as the model has learnt to; the dependency tree comes from a parser."
+        "The model builds a latent graph of the words for each aspect; the tree comes from a parser."
         if is_induced
         else "This model follows the dependency tree, which comes from a parser."
     )

@@ -7,7 +7,7 @@ from absalab_ui.shared import kept
 st.title("Claims")
 st.write(
     "Do the papers' claims hold when their experiments are repeated with several seeds? "
-    "A claim is *settled* once its 95% interval is narrow enough to draw a conclusion."
+    "A claim is *settled* once it has been run on all its data sets, and its 95% interval is conclusive."
 )
 sources, reports = evidence()
 by_name = {report.name: report for report in reports}
@@ -31,7 +31,7 @@ with kept.expander("How a verdict is reached", "rule"):
         "allows for chance both in the seeds and in the choice of test sentences. If one side has several "
         "candidate models, the one that scores best on the dev set is used.\n\n"
         "A claim is *supported* if the whole interval is above 0, *contradicted* if it is below 0, and "
-        "otherwise *not distinguishable*. It is *settled* if the interval excludes 0, or excludes the gain "
-        "that the paper reports, or lies within 1.5 points of 0. A claim that a difference is small "
-        "is supported if the interval lies within that claim's margin."
+        "otherwise *not distinguishable*. A claim that a difference is small is supported if the interval "
+        "lies within that claim's margin. The interval is conclusive if it excludes 0, or excludes the gain "
+        "that the paper reports, or lies within 1.5 points of 0."
     )

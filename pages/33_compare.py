@@ -9,7 +9,9 @@ from absalab_ui.shared.evaluation_set import choose_evaluation_set
 from absalab_ui.shared.predictions import annotator_picker
 
 st.title("Compare")
-st.write("Which of model A's errors does model B fix, which does it add, and could the difference be chance?")
+st.write(
+    "Compared with model A, which errors does B fix, and which does it add? Could the difference be chance?"
+)
 
 left, right, *others = st.columns([3, 3, 3, 2, 4])
 with left:

@@ -23,7 +23,7 @@ def show_insides(run: Run, example: Example, focus: Target) -> None:
             st.subheader("Word by word")
             is_told = run.abilities.needs_terms or run.abilities.judges_categories
             doing = f"judges **{focus_name(example, focus)}**" if is_told else "reads the text"
-            st.markdown(f"Each row shows which words that word attends to when the model {doing}.")
+            st.markdown(f"Each row shows where one word's attention goes when the model {doing}.")
             _show_heads(run, view, example)
         elif isinstance(view, RecoveredTerms):
             st.subheader("The aspect terms that it recovers")

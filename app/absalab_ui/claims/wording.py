@@ -12,4 +12,4 @@ def verdict_of(report: ClaimReport) -> str:
 def missing_data(report: ClaimReport) -> str:
     if report.verdict == "not run" or not report.missing:
         return ""
-    return f"Left out of the mean, because too few seeds have been run there: {', '.join(report.missing)}."
+    return f"The mean leaves out {', '.join(report.missing)}: too few seeds have been run there."

@@ -15,6 +15,7 @@ from absalab_ui.shared import caches, charts, controls, in_view, state
 from absalab_ui.shared.markup import literal
 
 SEMEVAL = ("e2e/laptop14", "e2e/rest14", "e2e/rest15", "e2e/rest16")
+_TAGS_LEGEND = "O is a word outside any aspect. B, I and E begin, continue and end a term; S is a whole one. "
 
 
 def show_counts(corpus: Corpus, split: str, task: str) -> None:
@@ -24,7 +25,7 @@ def show_counts(corpus: Corpus, split: str, task: str) -> None:
     if chosen not in counts.index:
         chosen = counts["count"].drop("O", errors="ignore").idxmax()
     figures, listing = in_view.beside("bar-sentences")
-    legend = "O is a word outside any aspect. " if "O" in counts.index else ""
+    legend = _TAGS_LEGEND if "O" in counts.index else ""
     source = legend + charts.source(data=f"{corpus.name}, {split}")
     with figures:
         for key, log in (("counts", False), ("counts-log", True)):

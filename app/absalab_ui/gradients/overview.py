@@ -19,8 +19,11 @@ def show_histogram(recording: Recording, side: str, chosen_bin: int | None, heig
     """With no `chosen_bin`, none can be chosen either."""
     figure, table = gradient_runs.histogram(recording, height)
     bins, key = recording.bins, f"histogram-{side}"
-    legend = "A bar's height is its count, and its colours show each label's share."
-    caption = f"{legend} {gradient_runs.caption(recording)}"
+    outside = "O is a word outside any aspect. " if "O" in recording.task.labels else ""
+    caption = (
+        f"A bar's height is its count, and its colours show each label's share. {outside}"
+        f"GHM (gradient harmonising) gives crowded bins less weight. {gradient_runs.caption(recording)}"
+    )
     if chosen_bin is None:
         charts.show(figure, table, key, caption)
         return

@@ -74,7 +74,7 @@ def _reweight(runs: dict[str, Run], percent: int) -> dict[str, Recording]:
     """The runs' records by side."""
     names = recorded_tasks(runs["a"])
     task_name = kept.selectbox("Task", names, "task", on=names, width=240) if names[1:] else names[0]
-    with st.expander("What if M or γ were different?"):
+    with st.expander("What if GHM or focal loss had other settings?"):
         st.caption("These sliders re-weight what was recorded. Nothing is trained again.")
         left, right = st.columns(2)
         with left:

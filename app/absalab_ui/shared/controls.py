@@ -129,7 +129,9 @@ def run_picker(
         st.page_link(page("train"), label="Train one", icon=":material/model_training:")
         st.stop()
     first = max(runs.values(), key=lambda run: (run.is_starter, prefer(run), run.name == DEFAULT_RUN))
-    return runs[kept.selectbox(label, runs, key, default_run(key, runs, first.name), why_not=why_not_run)]
+    opening = default_run(key, runs, first.name)
+    hint = "A run is one trained model."
+    return runs[kept.selectbox(label, runs, key, opening, why_not=why_not_run, help=hint)]
 
 
 def optional_run_picker(label: str, key: str, suits: Callable[[Run], bool]) -> Run | None:

@@ -35,7 +35,7 @@ class EvaluationSet:
         return f"{self.corpus.name}, {self.split}"
 
     def source(self, *annotators: Annotator) -> str:
-        return f"{self.question}. {answers_source(annotators, self.title)}"
+        return f"Question: {self.question}. {answers_source(annotators, self.title)}"
 
     def focus(self, case: Any) -> Target:
         """What a model is asked about, to explain this case."""

@@ -27,7 +27,7 @@ def show_sentence(run: Run) -> None:
         return
     aspect = focus.words
     with right:
-        label = "What does the text really say of it?"
+        label = "What is this aspect's true polarity?"
         truth = kept.radio(label, POLARITIES, "truth", on=(example.key, aspect), horizontal=True)
     found = caches.pipeline(open_run(DEFAULT_RUN)).annotate([example])[0].aspects
     others = [example.words_in(other.span) for other in found]

@@ -26,7 +26,8 @@ def errors(
 ) -> Figure:
     """The points of the score that each kind of mistake costs."""
     scored, credit = _score(run, data, split, question, choices)
-    return captioned(error_plots.breakdown_chart(scored).figure, credit)
+    chart = error_plots.breakdown_chart(scored)
+    return captioned(chart.figure, chart.caption(credit))
 
 
 def confusion(

@@ -18,7 +18,8 @@ CALIBRATION_LEGEND = "Below the diagonal, the model is overconfident."
 def breakdown_chart(scored: Scored, chosen: str = "") -> Chart:
     table = outcomes.breakdown(scored.cases)
     table = table[(table["count"] > 0) | scored.question.finds]
-    return Chart(breakdown(table, scored.question.metric, chosen), table.reset_index())
+    legend = "Spurious means predicted, but not in the data's gold labels." if scored.question.finds else ""
+    return Chart(breakdown(table, scored.question.metric, chosen), table.reset_index(), legend)
 
 
 def confusion_chart(scored: Scored, chosen: str = "") -> Chart:
