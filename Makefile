@@ -1,7 +1,7 @@
 PYTHON ?= python3
 BIN := .venv/bin
 
-.PHONY: setup run test test-slow test-pages lint wheel
+.PHONY: setup run test test-slow test-pages lint lint-platforms wheel
 
 setup: .venv/ready
 
@@ -22,6 +22,10 @@ lint: setup
 	$(BIN)/ruff format --check .
 	$(BIN)/mypy
 	$(BIN)/lint-imports
+
+lint-platforms: setup
+	$(BIN)/mypy --platform win32 --cache-dir .mypy_cache/win32 backend
+	$(BIN)/mypy --platform darwin --cache-dir .mypy_cache/darwin backend
 
 wheel: setup
 	$(BIN)/python scripts/check_install.py wheel

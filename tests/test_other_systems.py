@@ -97,6 +97,19 @@ def test_readers_of_its_curves_and_its_lock_do_not_fail_a_run(held_open, encoder
     assert (run.can_answer, len(run.table("steps"))) == (True, 3)
 
 
+def test_a_spreadsheet_that_excel_has_open_is_refused_before_any_work(run, tmp_path, monkeypatch):
+    (out := tmp_path / "out.xlsx").touch()
+    open_file = Path.open
+
+    def refuse_to_open(path, *arguments, **options):
+        if path == out:
+            raise PermissionError(13, "Permission denied")
+        return open_file(path, *arguments, **options)
+
+    monkeypatch.setattr(Path, "open", refuse_to_open)
+    assert "such as Excel, has it open" in run("predict", "Fine.", "--run", "nobody", "--out", out)
+
+
 def test_a_job_on_windows_is_out_of_reach_of_the_consoles_ctrl_c(monkeypatch, tmp_path):
     given = {}
 

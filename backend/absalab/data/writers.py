@@ -11,7 +11,7 @@ from typing import BinaryIO, NamedTuple
 from absalab.data.example import Example
 from absalab.data.exports import sheets, texts
 from absalab.errors import AbsaError, unknown
-from absalab.paths import replacing
+from absalab.paths import is_locked, replacing
 
 BACKUP = ".bak"
 _PARTS: dict[str, Callable[[Example], int]] = {
@@ -114,6 +114,8 @@ def require_writable(path: Path, read: Iterable[Path] = ()) -> None:
         raise AbsaError(f"Cannot write {path}: it is a folder.")
     if not path.parent.is_dir() or not os.access(path.parent, os.W_OK):
         raise AbsaError(f"Cannot write {path}: its folder is missing or read-only.")
+    if is_locked(path):
+        raise AbsaError(f"Cannot write {path}: another program, such as Excel, has it open. Close it first.")
     for file in read:
         for target in (path, backup_of(path)) if path.exists() else ():
             if target.exists() and file.exists() and target.samefile(file):
