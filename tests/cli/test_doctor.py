@@ -4,10 +4,11 @@ import sys
 
 import pytest
 
+from absalab.cache import cache_folder
 from absalab.doctor import inventory, training
 from absalab.models.core.registry import recipes
 
-ABSENT = ("streamlit", "spacy", "onnxruntime", "captum", "plotly", "openpyxl", "distributed")
+ABSENT = ("streamlit", "spacy", "onnxruntime", "onnx", "captum", "plotly", "openpyxl", "distributed")
 ON_A_BARE_HOST = f"""
 import importlib.metadata as metadata, socket, sys
 sys.modules |= dict.fromkeys({ABSENT})
@@ -76,8 +77,8 @@ def test_a_failed_check_or_a_broken_card_fails_the_command_unless_the_cpu_is_nam
 
 
 def test_caches_are_listed_with_their_sizes(home):
-    (home / "cache" / "serving" / "entry").mkdir(parents=True)
-    (home / "cache" / "serving" / "entry" / "graph").write_bytes(bytes(70))
+    (cache_folder() / "entry").mkdir(parents=True)
+    (cache_folder() / "entry" / "graph").write_bytes(bytes(70))
     assert [cache.size for cache in inventory.caches() if "ONNX" in cache.holds] == [70]
 
 

@@ -5,6 +5,7 @@ from importlib.metadata import PackageNotFoundError, requires, version
 from pathlib import Path
 from typing import NamedTuple
 
+from absalab.cache import cache_folder
 from absalab.paths import home
 
 _NEEDED_FOR = {
@@ -12,6 +13,7 @@ _NEEDED_FOR = {
     "transformers": "pretrained encoders",
     "peft": "training",
     "onnxruntime": "quick answers on a CPU",
+    "onnx": "making the graphs for those answers",
     "streamlit": "the dashboard",
     "plotly": "figures",
     "spacy": "parsing sentences for the graph and tree models",
@@ -55,7 +57,7 @@ def caches() -> list[Cache]:
     places = {
         "pretrained encoders (shared with other programs)": Path(HF_HUB_CACHE),
         "benchmark corpora": home() / "data",
-        "ONNX graphs for quick answers": own / "serving",
+        "ONNX graphs for quick answers": cache_folder(),
         "parsed sentences": own / "parses.sqlite",
     }
     places |= {f"the parser {folder.name}": folder for folder in own.glob("en_core_*")}

@@ -5,7 +5,6 @@ from collections.abc import Iterator
 from contextlib import contextmanager
 from pathlib import Path
 
-from filelock import FileLock
 from pydantic import BaseModel, Field
 
 from absalab.errors import AbsaError
@@ -58,6 +57,8 @@ def read_queue() -> Queue:
 @contextmanager
 def changing_queue() -> Iterator[Queue]:
     """No other process changes the queue meanwhile. After an error it is left as it was."""
+    from filelock import FileLock
+
     _path().parent.mkdir(parents=True, exist_ok=True)
     with FileLock(_path().with_name(".lock")):
         queue = read_queue()
