@@ -54,7 +54,7 @@ def show_disagreements(report: Report, found: Disagreements, data: str) -> None:
     if not expander.open:
         return
     with expander:
-        st.caption("The most one-sided come first. The reviewer may have slipped, or the model misread them.")
+        st.caption("The starkest come first. The reviewer may have slipped, or the model misread them.")
         lists = {"Rated high, but complaining": found.rated_high, "Rated low, but praising": found.rated_low}
         for column, (title, reviews) in zip(st.columns(2, gap="large"), lists.items(), strict=True):
             with column:
@@ -100,7 +100,7 @@ def _show_groups(breakdown: Breakdown, measure: Measure, group: str | None, sour
     )
     if changes := breakdown.clear_changes[:_NAMED_CHANGES]:
         heading = "What changed most" if grouping.period else "The largest differences"
-        st.markdown(f"**{heading}**", help=wording.method(breakdown))
+        st.markdown(f"**{heading}**", help=wording.METHOD)
         with st.container(gap=None):
             for place, change in enumerate(changes):
                 sentence = literal(wording.change_sentence(grouping, change))

@@ -11,10 +11,9 @@ from absalab.data import corrections
 from absalab.data.corpora import Corpus
 from absalab.report import formats, wording
 from absalab.report.content import Making, Report
-from absalab.report.dates import Order, UnclearDates, in_words
+from absalab.report.dates import Order, Period, UnclearDates, in_words
 from absalab.report.grouping import Grouping, Kind, column_kinds, group_by, rating_in, usual_columns
 from absalab.report.mentions import Mentions
-from absalab.report.periods import Period
 from absalab.report.sheet import Sheet
 from absalab.runs.cautions import cautions
 from absalab.runs.run import Run

@@ -1,12 +1,14 @@
 """Shares of reviews in groups: their intervals, and the differences that chance does not explain."""
 
 from collections.abc import Iterator
+from math import erfc, sqrt
 from typing import NamedTuple
 
 import numpy as np
 
 THIN = 30  # reviews; a group with fewer is marked, and is not compared by itself
 FALSE_ALARMS = 0.05  # the chance of naming any difference in a column that makes none
+_LEAST_FOR_DRIFT = 10  # reviews expected outside the largest group, for the normal approximation
 _Z = 1.959964  # for 95%
 
 
@@ -18,7 +20,7 @@ class Difference(NamedTuple):
     size: int
     other_count: int
     other_size: int
-    p: float  # by Fisher's exact test, times the number of comparisons from which this one was picked
+    p: float  # it allows for this one having been picked as the clearest
 
     @property
     def share(self) -> float:
@@ -61,7 +63,7 @@ def comparisons(sizes: np.ndarray, singles: bool, tails: bool) -> list[range]:
 
 
 def clearest_difference(counts: np.ndarray, sizes: np.ndarray, compared: list[range]) -> Difference:
-    """Of `compared`, the one with the highest likelihood ratio."""
+    """Of `compared`, the one with the highest likelihood ratio. Fisher's exact test, after Bonferroni."""
     from scipy.special import entr
     from scipy.stats import hypergeom
 
@@ -75,3 +77,24 @@ def clearest_difference(counts: np.ndarray, sizes: np.ndarray, compared: list[ra
     population = (sizes.sum(), counts.sum(), size)
     tail = min(hypergeom.cdf(count, *population), hypergeom.sf(count - 1, *population))
     return Difference(compared[best], count, size, *outside[best].tolist(), float(2 * tail * len(compared)))
+
+
+def clearest_change(counts: np.ndarray, sizes: np.ndarray, compared: list[range]) -> Difference:
+    """For groups in order of time. A step or a peak is like any difference, but a drift has its own test."""
+    sudden = clearest_difference(counts, sizes, compared)
+    found = [sudden]
+    if tails := [groups for groups in compared if groups.stop == len(sizes)]:
+        step, z = clearest_difference(counts, sizes, tails), drift(counts, sizes)
+        if z * step.gap > 0:
+            found.append(step._replace(p=erfc(abs(z) / sqrt(2))))
+    clearest = min(found, key=lambda difference: difference.p)
+    return clearest._replace(p=2 * clearest.p)  # for the two tests
+
+
+def drift(counts: np.ndarray, sizes: np.ndarray) -> float:
+    """The z of Cochran and Armitage's test for a trend, on ranks. It is 0 where there are too few to tell."""
+    total, share = sizes.sum(), counts.sum() / sizes.sum()
+    if min(share, 1 - share) * (total - sizes.max()) < _LEAST_FOR_DRIFT:
+        return 0.0
+    ranks = np.cumsum(sizes) - sizes / 2 - total / 2
+    return float(counts @ ranks / sqrt(share * (1 - share) * (sizes @ ranks**2)))

@@ -15,6 +15,7 @@ from absalab.cli import (
     listing,
     phrases,
     predicting,
+    reporting,
     studies,
     training,
 )
@@ -33,6 +34,7 @@ app.command("app")(dashboard.serve)
 app.command()(training.train)
 app.command()(training.resume)
 app.command()(predicting.predict)
+app.command()(reporting.report)
 app.command()(answering.evaluate)
 app.command()(answering.inspect)
 app.command()(phrases.phrases)

@@ -32,7 +32,6 @@ class Breakdown:
     grouping: Grouping
     counts: Mapping[Measure, np.ndarray]  # of reviews, in each group
     changes: list[Change]  # one for each measure, the largest first; none if the groups are too thin
-    comparisons: int
 
     @classmethod
     def of(cls, grouping: Grouping, reviews: Mapping[Measure, np.ndarray]) -> Self:
@@ -43,17 +42,20 @@ class Breakdown:
             measure: np.bincount(found[found != NO_GROUP], minlength=len(sizes))
             for measure, found in groups.items()
         }
-        compared = shares.comparisons(sizes, kind in (Kind.DATE, Kind.NAME), kind is not Kind.NAME)
+        compared = shares.comparisons(
+            sizes, singles=kind in (Kind.DATE, Kind.NAME), tails=kind is not Kind.NAME
+        )
         tested = {measure: row for measure, row in counts.items() if row.any() and compared}
         # Bonferroni's correction. Complaints about the user's topics get half of the allowance.
         families = Counter(map(_is_main, tested))
+        clearest = shares.clearest_change if kind is Kind.DATE else shares.clearest_difference
         changes = []
         for measure, row in tested.items():
-            difference = shares.clearest_difference(row, sizes, compared)
+            difference = clearest(row, sizes, compared)
             p = difference.p * families[_is_main(measure)] * len(families)
             changes.append(Change(*measure, difference, min(p, 1.0)))
         changes.sort(key=lambda change: -abs(change.difference.gap))
-        return cls(grouping, counts, changes, len(compared) * len(tested))
+        return cls(grouping, counts, changes)
 
     @property
     def clear_changes(self) -> list[Change]:

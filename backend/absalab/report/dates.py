@@ -37,6 +37,13 @@ _CENTURY_PIVOT = 69  # as in POSIX: 68 is 2068, and 69 is 1969
 _DECISIVE = 20  # times as many dates must need one order as need the other
 
 
+class Period(StrEnum):
+    WEEK = "week"
+    MONTH = "month"
+    QUARTER = "quarter"
+    YEAR = "year"
+
+
 class Order(StrEnum):
     DAY_FIRST = "day-first"
     MONTH_FIRST = "month-first"

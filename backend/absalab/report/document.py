@@ -15,11 +15,11 @@ from absalab.report import quotations, wording
 from absalab.report.breakdown import Breakdown, Change, Measure
 from absalab.report.content import OTHER_OPINIONS, Report
 from absalab.report.grouping import Kind
-from absalab.report.mentions import ASPECT, COMPLAINTS, SIDES, TOPIC, Subject
+from absalab.report.mentions import COMPLAINTS, SIDES, Subject
 from absalab.report.periods import is_open_ended
 from absalab.topics.naming import as_line
 
-_CHARTED_ASPECTS, _NAMED_CHANGES = 3, 4  # in each breakdown
+_CHARTED_ASPECTS, _NAMED_CHANGES = 3, 3  # in each breakdown
 _BLOCK_WIDTH = 5  # measures side by side in a table
 _SCALES = (0.02, 0.05, 0.1, 0.15, 0.2, 0.25, 0.3, 0.4, 0.5, 0.6, 0.8, 1.0)
 # Control characters, and those that would turn the rest of a line round.
@@ -71,18 +71,22 @@ def as_html(report: Report) -> bytes:
 def _totals(report: Report, subjects: Sequence[Subject]) -> tuple[list[tuple[Any, ...]], float]:
     """For each subject its row on each side, and the scale that they share."""
     tables = [report.totals(subjects, side) for side in SIDES]
-    return list(zip(subjects, *map(_records, tables), strict=True)), _scale(tables)
+    has_bar = [subject != OTHER_OPINIONS for subject in subjects]  # theirs would dwarf the topics'
+    scale = _scale([table[has_bar] for table in tables])
+    return list(zip(subjects, *map(_records, tables), strict=True)), scale
 
 
 def _series(report: Report, breakdown: Breakdown) -> list[Series]:
     """Complaints about each topic and the most criticised aspects, and whatever else the text names."""
-    criticised = [aspect for aspect in report.aspects if report.count(aspect, COMPLAINTS)]
+    topic_names = {topic.name.lower() for topic in report.topics}
+    criticised = [
+        aspect
+        for aspect in report.aspects
+        if report.count(aspect, COMPLAINTS) and aspect.name not in topic_names
+    ]
     aspects = criticised[:_CHARTED_ASPECTS] if report.topics else criticised
     measures: list[Measure] = [(subject, COMPLAINTS) for subject in (*report.topics, *aspects)]
     measures += [(change.subject, change.side) for change in breakdown.clear_changes[:_NAMED_CHANGES]]
-    measures = sorted(
-        dict.fromkeys(measures), key=lambda m: (SIDES.index(m[1]), (TOPIC, ASPECT).index(m[0].kind))
-    )
     tables = {measure: breakdown.shares(measure) for measure in measures}
     scales = {side: _scale([table for (_, of), table in tables.items() if of == side]) for side in SIDES}
     return [

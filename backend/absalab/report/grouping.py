@@ -12,8 +12,8 @@ import numpy as np
 from absalab.data.receipt import counted, quoted
 from absalab.errors import AbsaError
 from absalab.report import dates, ratings
-from absalab.report.dates import Order
-from absalab.report.periods import Period, periods_of
+from absalab.report.dates import Order, Period
+from absalab.report.periods import is_open_ended, periods_of
 from absalab.report.sheet import Sheet
 
 NO_GROUP = -1
@@ -58,7 +58,14 @@ class Grouping:
 
     @property
     def title(self) -> str:
-        return f"By {self.period} ({self.column})" if self.period else f"By {self.column}"
+        if self.period is None:
+            return f"By {self.column}"
+        return f"By {self.period}" if self.column.lower() == "date" else f"By {self.period} ({self.column})"
+
+    def name_of(self, group: int) -> str:
+        """For a sentence."""
+        label = self.labels[group]
+        return f"the week of {label}" if self.period is Period.WEEK and not is_open_ended(label) else label
 
 
 def group_by(sheet: Sheet, name: str, period: Period | None = None, order: Order | None = None) -> Grouping:

@@ -2,25 +2,15 @@
 
 from collections.abc import Sequence
 from datetime import date
-from enum import StrEnum
 
 import numpy as np
 
-from absalab.report.dates import month_name
+from absalab.report.dates import Period, month_name
 
 MOST_PERIODS = 160  # three years of weeks; earlier ones form one group
 _ENOUGH_PERIODS = 36  # where the user has not chosen: with more, the next longer period is taken
 _DAYS_FOR_MONTHS = 120
 _FENCE_DAYS = 365  # a date is a stray only if it is at least this far from the middle half
-
-
-class Period(StrEnum):
-    WEEK = "week"
-    MONTH = "month"
-    QUARTER = "quarter"
-    YEAR = "year"
-
-
 _MONTHS_IN = {Period.MONTH: 1, Period.QUARTER: 3, Period.YEAR: 12}
 
 

@@ -8,14 +8,14 @@ from typing import NamedTuple
 import numpy as np
 import pandas as pd
 
-from absalab.report.grouping import NO_GROUP, Grouping, Kind
-from absalab.report.periods import Period
+from absalab.report.grouping import MOST_GROUPS, NO_GROUP, Grouping, Kind
 from absalab.report.sheet import Sheet
 
 _AROUND, _MOST_MARKED, _MOST_WHOLE, _MOST_CELL = 90, 200, 320, 40  # characters
 _SENTENCE_END = re.compile(r"[.!?]\s|[。！？\n]")
 _LOW, _HIGH = 0.4, 0.8  # of the highest rating: two stars of five, and four
-_ONE_SIDED = 0.75  # of a review's opinions
+_ONE_SIDED = 4  # opinions against the rating, for each one that goes with it
+_CANDIDATES, _TELLING = 50, 25  # a quotation of fewer characters says little out of its context
 
 
 class Quotation(NamedTuple):
@@ -30,7 +30,7 @@ class Quotation(NamedTuple):
 
 
 class Disagreements(NamedTuple):
-    """The most one-sided reviews come first."""
+    """The starkest come first: a text all on one side, and a rating far on the other."""
 
     rating: Grouping
     rated_high: list[int]  # reviews that mostly complain
@@ -43,7 +43,7 @@ class Disagreements(NamedTuple):
 
 
 def quotations(sheet: Sheet, mentions: pd.DataFrame, most: int) -> list[Quotation]:
-    """The first few that differ in their words."""
+    """The first few that differ in their words. Very short ones come last."""
 
     def distinct() -> Iterator[Quotation]:
         seen = set()
@@ -53,7 +53,8 @@ def quotations(sheet: Sheet, mentions: pd.DataFrame, most: int) -> list[Quotatio
                 seen.add(quotation.text.casefold())
                 yield quotation
 
-    return list(islice(distinct(), most))
+    candidates = islice(distinct(), _CANDIDATES)
+    return sorted(candidates, key=lambda quotation: len(quotation.text) < _TELLING)[:most]
 
 
 def opening(sheet: Sheet, review: int) -> Quotation:
@@ -64,10 +65,11 @@ def opening(sheet: Sheet, review: int) -> Quotation:
 def disagreements(rating: Grouping, opinions: np.ndarray) -> Disagreements:
     """`opinions` has each review's number of negative and of positive ones."""
     negative, positive = opinions.T
-    complains = negative >= _ONE_SIDED * np.maximum(negative + positive, 1)
-    praises = positive >= _ONE_SIDED * np.maximum(negative + positive, 1)
+    complains = (negative > 0) & (negative >= _ONE_SIDED * positive)
+    praises = (positive > 0) & (positive >= _ONE_SIDED * negative)
     is_high, is_low = rating.marks >= _HIGH, rating.marks <= _LOW
-    ranked = np.lexsort((-np.abs(rating.marks - 0.6), -np.abs(positive - negative)))
+    lean = np.abs(positive - negative) / (positive + negative + 1)
+    ranked = np.argsort(-lean * np.abs(rating.marks - (_LOW + _HIGH) / 2), kind="stable")
     return Disagreements(
         rating,
         rated_high=ranked[(is_high & complains)[ranked]].tolist(),
@@ -78,16 +80,19 @@ def disagreements(rating: Grouping, opinions: np.ndarray) -> Disagreements:
 
 def credit(sheet: Sheet, review: int, groupings: Sequence[Grouping]) -> str:
     """Where the review stands in the file, and its groups."""
-    parts = [sheet.places[review]]
-    for grouping in groupings:
-        if (group := grouping.groups[review]) != NO_GROUP:
-            cell = _cut(sheet.columns[grouping.column][review], _MOST_CELL)
-            label = grouping.labels[group]
-            own = {Kind.NAME: cell, Kind.NUMBER: f"{grouping.column} {cell}"}
-            parts.append(
-                own.get(grouping.kind, f"week of {label}" if grouping.period is Period.WEEK else label)
-            )
-    return " · ".join(parts)
+    groups = [
+        _group_of(sheet, review, grouping) for grouping in groupings if grouping.groups[review] != NO_GROUP
+    ]
+    return " · ".join([sheet.places[review], *groups])
+
+
+def _group_of(sheet: Sheet, review: int, grouping: Grouping) -> str:
+    group, cell = grouping.groups[review], sheet.columns[grouping.column][review]
+    if grouping.kind is Kind.NUMBER:
+        return f"{grouping.column} {cell}"
+    if grouping.kind is Kind.NAME:  # the last group may gather several names
+        return _cut(grouping.labels[group] if group < MOST_GROUPS - 1 else cell, _MOST_CELL)
+    return grouping.name_of(group).removeprefix("the ")
 
 
 def _excerpt(review: int, text: str, start: int, end: int) -> Quotation:

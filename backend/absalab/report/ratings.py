@@ -63,9 +63,9 @@ def rating_of(cell: str) -> Rating | None:
 def scale_of(ratings: Sequence[Rating]) -> int:
     """The top that most of them state, or else the lowest usual one that leaves out no more than a few."""
     stated = Counter(rating.top for rating in ratings if rating.top)
-    if 2 * stated.total() > len(ratings):
+    values = sorted(rating.value for rating in ratings if not rating.top)
+    if stated.total() > len(values):
         return stated.most_common(1)[0][0]
-    values = sorted(rating.value for rating in ratings)
     if set(values) <= {10, 20, 30, 40, 50} and values[-1] > 10:  # Tripadvisor's bubbles
         return 50
     nearly_highest = values[-1 - len(values) // 100]

@@ -12,17 +12,22 @@ from absalab.report.content import Report
 from absalab.report.dates import in_words
 from absalab.report.grouping import Grouping, Kind
 from absalab.report.mentions import ASPECT, COMPLAINTS, PRAISE, TOPIC, Subject
-from absalab.report.periods import Period, is_open_ended
+from absalab.report.periods import is_open_ended
 from absalab.report.quotations import Disagreements
 from absalab.runs.run import Run
 
 SIDE_NAMES = {COMPLAINTS: "Complaints", PRAISE: "Praise"}
+METHOD = (
+    "A change or a difference is named only if it stands out among all the topics, aspects and groups that "
+    f"were compared. In a column that has none, chance fakes one in at most {FALSE_ALARMS:.0%} of reports. "
+    "So a small one may be real and go unnamed."
+)
 _LEAST_REPEATED = 60  # characters; many people write the same short review
 
 
 def percent(share: float, beside: float | None = None) -> str:
     """With a decimal only if it would otherwise read as nothing, or as the share `beside` it."""
-    is_too_rough = 0 < share < 0.01 or (beside not in (None, share) and f"{share:.0%}" == f"{beside:.0%}")
+    is_too_rough = 0 < share < 0.0095 or (beside not in (None, share) and f"{share:.0%}" == f"{beside:.0%}")
     return f"{share:.1%}" if is_too_rough else f"{share:.0%}"
 
 
@@ -78,13 +83,14 @@ def change_sentence(grouping: Grouping, change: Change) -> str:
     often = "more common" if difference.gap > 0 else "less common"
     if grouping.kind is Kind.DATE:
         verb = "were" if change.side == COMPLAINTS else "was"
-        when = first if is_open_ended(first) else f"in {group_name(grouping, groups.start)}"
+        when = first if is_open_ended(first) else f"in {grouping.name_of(groups.start)}"
         return f"{what} {verb} {often} {when}: {inside} of reviews, against {outside} at other times."
     if grouping.kind is Kind.NAME:
         where = f"where {grouping.column} is {first}"
         return f"{what} {verb} {often} {where}: {inside} of reviews, against {outside} of the rest."
     lower = _and_lower(labels[groups.start - 1], groups.start > 1)
     where = "rated" if grouping.kind is Kind.RATING else f"with {grouping.column}"
+    verb = "appear" if change.side == COMPLAINTS else "appears"
     return f"{what} {verb} in {outside} of the reviews {where} {lower}, against {inside} of the rest."
 
 
@@ -99,18 +105,6 @@ def trend(grouping: Grouping, change: Change | None) -> str:
     if _is_lasting(grouping, change):
         return f"{arrow} from {outside} to {inside}"
     return f"{arrow} {inside}, {grouping.labels[difference.groups.start]}"
-
-
-def group_name(grouping: Grouping, group: int) -> str:
-    label = grouping.labels[group]
-    return f"the week of {label}" if grouping.period is Period.WEEK and not is_open_ended(label) else label
-
-
-def method(breakdown: Breakdown) -> str:
-    return (
-        f"A difference is named only if it stands out after allowing for all {breakdown.comparisons:,} "
-        f"comparisons: where there is none, that happens at most once in {1 / FALSE_ALARMS:.0f} reports."
-    )
 
 
 def legend(breakdown: Breakdown) -> str:
@@ -140,17 +134,18 @@ def trust(report: Report) -> Iterator[str]:
     if making.extractor:
         yield f"It judged the aspects that the model {_described(making.extractor)} had found."
     if making.topics:
-        taught = (
-            f"{counted(making.marks, 'statements')} marked right or wrong" if making.marks else "no examples"
-        )
+        marks = counted(making.marks, "matches" if making.marks > 1 else "match")
+        taught = f"It learnt from {marks} marked as right or wrong. " if making.marks else ""
         yield (
-            f"The model {making.matcher} sorted their statements into the topics by meaning, "
-            f"having learnt from {taught} in this file. {_checks(report)}"
+            f"The model “{making.matcher}” matched what they say to the topics, by meaning. "
+            f"{taught}{_checks(report)}"
         )
     yield (
         "An interval allows for chance in who wrote a review, but not for the models' mistakes. "
-        "Those weigh on all groups much alike, so trust a difference between groups more than a count."
+        "Where those weigh alike on all groups, a difference between groups is surer than a count."
     )
+    if report.breakdowns:
+        yield METHOD
 
 
 def on_counting(report: Report) -> Iterator[str]:
@@ -160,7 +155,7 @@ def on_counting(report: Report) -> Iterator[str]:
         yield f"Left out: {counted(sheet.empty_rows, 'rows')} with no text to read."
     copies = Counter(text for text in map(sheet.text, range(len(sheet))) if len(text) >= _LEAST_REPEATED)
     if repeats := copies.total() - len(copies):
-        yield f"Counted although the same words stand in an earlier row: {counted(repeats, 'reviews')}."
+        yield f"Word-for-word copies of an earlier review are counted too; the file has {repeats:,}."
 
 
 def colophon() -> str:
@@ -204,7 +199,7 @@ def _listed(names: Sequence[str]) -> str:
 
 def _described(run: Run) -> str:
     encoder = run.info.encoder.rpartition("/")[2]
-    return f"{run.name} (built on {encoder})" if encoder else run.name
+    return f"“{run.name}” (built on {encoder})" if encoder else f"“{run.name}”"
 
 
 def _scores(run: Run) -> str:
@@ -225,5 +220,5 @@ def _scores(run: Run) -> str:
 
 def _checks(report: Report) -> str:
     if report.making.checks:
-        return "Only the counts that are said to be checked have been set against a person's reading."
+        return "A person has checked a random sample for some of the counts, as reported with them."
     return "Nobody has checked these counts: they miss some reviews, and include some wrongly."
