@@ -182,7 +182,7 @@ def test_a_skip_outlasts_the_tab_and_the_opinions_follow_the_labels(page, site):
     tab.expect_confirmed()
     visit(page, f"{site}/?input=A+file&file={DATA}&group=our")
     expect(keyed(page, "group-reviews").locator("mark")).to_have_text(["Our"])
-    expect(page.get_by_text("By your labels for 41 of the 44 texts").first).to_be_attached()
+    expect(page.get_by_text("Counted from your labels for 41 of the 44 texts").first).to_be_attached()
 
 
 def test_a_planted_suspect_says_so_and_offers_no_correction(page, site):

@@ -114,7 +114,7 @@ def summary_of(examples):
     def page(examples):
         from absalab_ui.analyse.opinions import show_opinions
 
-        show_opinions("my/file", examples, "By your labels.")
+        show_opinions("my/file", examples, tuple(e.text for e in examples), "Counted from your labels.")
 
     app = AppTest.from_function(page, args=(examples,), default_timeout=120).run()
     assert not app.exception
@@ -155,10 +155,12 @@ def test_a_suggestions_opinions_are_saved_with_it(home):
 def test_the_multilingual_run_is_offered_for_another_language_if_it_exists(home, monkeypatch):
     def page(text):
         from absalab.data.example import Example
+        from absalab.runs.cautions import cautions
         from absalab.runs.store import open_run
-        from absalab_ui.analyse.languages import offer_multilingual
+        from absalab_ui.analyse.languages import show_cautions
 
-        offer_multilingual(open_run("analyser"), [Example.from_text(text)])
+        run = open_run("analyser")
+        show_cautions(run, cautions(run, [Example.from_text(text)]))
 
     def opened(text, multilingual):
         monkeypatch.setattr(languages, "MULTILINGUAL_ANALYSER", multilingual)

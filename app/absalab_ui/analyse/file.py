@@ -1,4 +1,4 @@
-"""A whole file: choosing or removing it, and its three sections."""
+"""A whole file: choosing or removing it, and its sections."""
 
 from functools import partial
 
@@ -9,20 +9,23 @@ from absalab.analysis.opinions import labels_first
 from absalab.data import corrections
 from absalab.data.corpora import SAMPLE, Corpus
 from absalab.data.datasets import dataset_names, remove_dataset
+from absalab.data.example import Example
+from absalab.runs.cautions import cautions
 from absalab.runs.run import Run
 from absalab_ui.analyse.download import offer_download
 from absalab_ui.analyse.labelling import show_labelling
-from absalab_ui.analyse.languages import offer_multilingual
+from absalab_ui.analyse.languages import show_cautions
 from absalab_ui.analyse.opinions import show_opinions
-from absalab_ui.analyse.rows import analysed_texts, read_rows
-from absalab_ui.shared import caches, charts, controls, kept, state
+from absalab_ui.analyse.rows import analysed_texts, read_rows, reading_key
+from absalab_ui.analyse.topics import show_topics
+from absalab_ui.shared import caches, charts, kept, state
 from absalab_ui.shared.confirmations import confirm, show_confirmation
 from absalab_ui.shared.double_clicks import once
 from absalab_ui.shared.drafts import remember_draft
 from absalab_ui.shared.markup import literal
 from absalab_ui.shared.receipts import show_receipt
 
-_SECTIONS = ("Opinions", "Label", "Download")
+_SECTIONS = ("Opinions", "Topics", "Label", "Download")
 
 
 def file_picker() -> Corpus:
@@ -30,7 +33,7 @@ def file_picker() -> Corpus:
         name = kept.selectbox("File", [SAMPLE, *dataset_names()], "file", why_not=_why_not_file)
         if name != SAMPLE:
             with st.popover("Remove", key=f"removing {name}"):
-                st.write(literal(f"This deletes {name} with your labels on it, and cannot be undone."))
+                st.write(literal(f"This deletes {name} with your labels and topics. It cannot be undone."))
                 remove = once(partial(_remove, name))
                 st.button("Remove it for good", key=f"once remove {name}", on_click=remove, type="primary")
     return caches.corpus(name)
@@ -38,35 +41,38 @@ def file_picker() -> Corpus:
 
 def show_file(corpus: Corpus, run: Run, extractor: Run | None) -> None:
     section = kept.segmented_control("Section", _SECTIONS, "section", label_visibility="collapsed")
-    first_texts = corpus.for_scoring()[:200]
-    controls.show_cautions(run, *first_texts)
-    offer_multilingual(run, first_texts)
-    if section == "Opinions":
-        _show_opinions(corpus, run, extractor)
-    elif section == "Label":
+    key = reading_key(corpus, run, extractor)
+    show_cautions(run, caches.latest("cautions", key, lambda: cautions(run, corpus.for_scoring()[:200])))
+    if section == "Label":  # which shows its own confirmations
         show_labelling(corpus, run, extractor)
-    else:
-        offer_download(corpus, run, extractor)
+        return
+    sections = {"Opinions": _show_opinions, "Topics": show_topics, "Download": offer_download}
+    sections[section](corpus, run, extractor)
+    show_confirmation(corpus.plain_name)
 
 
 def _show_opinions(corpus: Corpus, run: Run, extractor: Run | None) -> None:
-    examples, receipt = corpus.scored()
-    show_receipt(receipt if corpus.named else read_rows(corpus)[0].receipt)
-    if corpus.named:  # its own labels are not the user's
-        made = corrections.corrections(corpus.plain_name)
-        examples = [made[example.key].apply(example) for example in examples if example.key in made]
-    counted, labelled = labels_first(analysed_texts(corpus, run, extractor), examples)
+    show_receipt(corpus.scored().receipt if corpus.named else read_rows(corpus)[0].receipt)
+    version = (reading_key(corpus, run, extractor), corrections.version(corpus.plain_name))
+    counted, labelled = caches.latest("labels first", version, partial(_labels_first, corpus, run, extractor))
     if labelled == len(counted):
-        source = f"By your labels. {charts.source(data=corpus.name)}"
+        source = f"Counted from your labels. {charts.source(data=corpus.name)}"
     elif labelled:
         source = (
-            f"By your labels for {labelled:,} of the {len(counted):,} texts, and by the run for the rest. "
-            f"{charts.source(run, data=corpus.name)}"
+            f"Counted from your labels for {labelled:,} of the {len(counted):,} texts, and from the run's "
+            f"predictions for the rest. {charts.source(run, data=corpus.name)}"
         )
     else:
         source = charts.source(run, data=corpus.name)
-    show_opinions(corpus.name, counted, source)
-    show_confirmation(corpus.plain_name)
+    show_opinions(corpus.name, counted, version, source)
+
+
+def _labels_first(corpus: Corpus, run: Run, extractor: Run | None) -> tuple[list[Example], int]:
+    examples = corpus.for_scoring()
+    if corpus.named:  # its own labels are not the user's
+        made = corrections.corrections(corpus.plain_name)
+        examples = [made[example.key].apply(example) for example in examples if example.key in made]
+    return labels_first(analysed_texts(corpus, run, extractor), examples)
 
 
 def _why_not_file(name: str) -> str:

@@ -11,7 +11,8 @@ from absalab.data import corrections
 from absalab.data.corpora import Corpus
 from absalab.data.example import Example
 from absalab.runs.run import Run
-from absalab_ui.shared import controls, predictions
+from absalab_ui.analyse.rows import reading_key
+from absalab_ui.shared import caches, controls, predictions
 from absalab_ui.shared.confirmations import confirm, quoted
 from absalab_ui.shared.double_clicks import once
 from absalab_ui.shared.drafts import recall_draft, remember_draft
@@ -23,8 +24,9 @@ from absalab_ui.shared.receipts import show_receipt
 def show_labelling(corpus: Corpus, run: Run, extractor: Run | None) -> None:
     examples, receipt = corpus.scored()
     show_receipt(receipt)
-    predicted = predictions.predict(run, examples, corpus.named, extractor)
-    guesses = {guess.key: guess for guess in predicted}
+    guesses = caches.latest(
+        "guesses", reading_key(corpus, run, extractor), partial(_guesses, corpus, run, extractor)
+    )
     texts = {example.key: example for example in examples if example.words}
     unlabelled = [key for key, example in texts.items() if not (example.exhaustive or example.aspects)]
     skipped = corrections.skipped(corpus.plain_name).intersection(unlabelled)
@@ -41,16 +43,21 @@ def show_labelling(corpus: Corpus, run: Run, extractor: Run | None) -> None:
     show_corrections(corpus, examples)
 
 
+def _guesses(corpus: Corpus, run: Run, extractor: Run | None) -> dict[int, Example]:
+    predicted = predictions.predict(run, corpus.for_scoring(), corpus.named, extractor)
+    return {guess.key: guess for guess in predicted}
+
+
 def _show_remainder(corpus: Corpus, waiting: int, skipped: set[int], run: Run) -> None:
     if waiting:
         count = "1 text has no labels" if waiting == 1 else f"{waiting:,} texts have no labels"
-        st.caption(literal(f"{count}. Those of which {run.name} is least certain come first."))
+        st.caption(literal(f"{count}. Those that {run.name} is least sure about come first."))
     elif corpus.named:
         st.info(literal(f"The {corpus.name} is labelled already. Upload a file to label your own texts."))
     elif skipped:
         st.info("Only the texts that you skipped have no labels.")
     else:
-        st.success("Every text has labels. To correct some, start from the Errors page.")
+        st.success("Every text has labels. The Errors page shows where the run disagrees with them.")
     if skipped:
         bring_back = once(partial(_unskip, corpus.plain_name, skipped))
         st.button(f"Bring back the skipped texts ({len(skipped):,})", key="once unskip", on_click=bring_back)
@@ -69,10 +76,10 @@ def _unskip(data: str, keys: set[int]) -> None:
 
 def _show_next_steps(corpus: Corpus, run: Run) -> None:
     counts = Counter({split: len(Question.TERMS.labelled(corpus.examples(split))) for split in corpus.splits})
-    fixed = " A text's part is fixed by its words, so it never changes." if corpus.single_file else ""
+    fixed = " A text always stays in the same split." if corpus.single_file else ""
     st.caption(
-        f"Texts with labelled aspects: {counts['train']} to train on, {counts['dev']} to select on, "
-        f"{counts['test']} held out.{fixed}"
+        f"Texts with labelled aspects: {counts['train']:,} for training, {counts['dev']:,} for validation "
+        f"(dev), {counts['test']:,} for testing.{fixed}"
     )
     with st.container(horizontal=True):
         if st.button("See the errors", disabled=not counts.total(), key="once errors"):

@@ -1,8 +1,9 @@
 """The aspects that a file's reviews praise and criticise most, what they say of each, and those reviews."""
 
-from collections.abc import Sequence
+from collections.abc import Hashable, Mapping, Sequence
 from dataclasses import replace
 from functools import partial
+from typing import NamedTuple
 
 import pandas as pd
 import streamlit as st
@@ -13,7 +14,7 @@ from absalab.data.example import POLARITIES, Example
 from absalab.plots import palette
 from absalab.plots.markup import with_aspects
 from absalab.plots.mentions import ranking_figure
-from absalab_ui.shared import charts, controls, in_view, kept, state
+from absalab_ui.shared import caches, charts, controls, in_view, kept, state
 from absalab_ui.shared.confirmations import confirm, quoted
 from absalab_ui.shared.double_clicks import once
 from absalab_ui.shared.markup import literal
@@ -25,14 +26,22 @@ _MOST_OFFERED = 500  # of the different words said of one group
 Choice = tuple[str, str | None]  # the group whose reviews are listed, and the words that they must say
 
 
-def show_opinions(data: str, examples: Sequence[Example], source: str) -> None:
-    mentions = opinions.mentions(examples, corrections.term_groups(data))
-    statements = opinions.statements(examples, mentions)
+class _Tables(NamedTuple):
+    mentions: pd.DataFrame
+    statements: pd.DataFrame
+    counts: pd.DataFrame
+    words: pd.DataFrame
+
+
+def show_opinions(data: str, examples: Sequence[Example], version: Hashable, source: str) -> None:
+    """`version` changes whenever the examples do."""
+    moved = corrections.term_groups(data)
+    mentions, statements, counts, words = caches.latest(
+        "grouped opinions", (version, *moved.items()), partial(_grouped, examples, version, moved)
+    )
     if mentions.empty and statements.empty:
-        st.info("This file has no aspect with a polarity, by its labels or by this run's answers.")
+        st.info("Neither this file's labels nor this run's predictions praise or criticise any aspect.")
         return
-    counts = opinions.tally(mentions)
-    words = opinions.commonest_words(statements)
     without_term = statements[statements.group == opinions.NO_TERM]
     groups = counts.sum(axis=1).sort_values(ascending=False, kind="stable").index.tolist()
     if not without_term.empty and opinions.NO_TERM not in groups:
@@ -43,7 +52,9 @@ def show_opinions(data: str, examples: Sequence[Example], source: str) -> None:
             group = kept.selectbox("Aspect", groups, "group", on=data)
             of_group = mentions[mentions.group == group]
             if not of_group.empty:
-                with st.popover("Regroup"):
+                with st.popover(
+                    "Regroup", help="Count several terms as one aspect, such as “room” and “suite”."
+                ):
                     _show_regrouping(data, mentions, group)
         said = _choose_words(words[words.group == group], (data, group))
         _show_reviews(examples, of_group, statements[statements.group == group], said, (data, group))
@@ -57,6 +68,26 @@ def show_opinions(data: str, examples: Sequence[Example], source: str) -> None:
             _show_words(data, words, groups, (group, said), source)
         if not without_term.empty:
             _show_without_term(without_term, words, (group, said))
+
+
+def _grouped(examples: Sequence[Example], version: Hashable, moved: Mapping[str, str]) -> _Tables:
+    """Moving a term takes no further pass over the examples."""
+    mentions, statements = caches.latest("opinions by term", version, partial(_by_term, examples))
+    groups = {
+        **opinions.first_groups(set(mentions.term.unique())),
+        **moved,
+        opinions.NO_TERM: opinions.NO_TERM,
+    }
+    mentions = mentions.assign(group=mentions.group.map(groups))
+    statements = statements.assign(group=statements.group.map(groups))
+    return _Tables(mentions, statements, opinions.tally(mentions), opinions.commonest_words(statements))
+
+
+def _by_term(examples: Sequence[Example]) -> tuple[pd.DataFrame, pd.DataFrame]:
+    """The mentions and the statements, with each term in a group of its own."""
+    mentions = opinions.mentions(examples, {})
+    mentions = mentions.assign(group=mentions.term)
+    return mentions, opinions.statements(examples, mentions)
 
 
 def _show_ranking(title: str, polarity: str, counts: pd.DataFrame, source: str) -> None:
@@ -82,7 +113,7 @@ def _show_words(data: str, words: pd.DataFrame, groups: list[str], chosen: Choic
     for group in controls.one_page_of(listed, "described", _TOP, on=data):
         _show_words_of(group, words, chosen)
     with st.container(horizontal=True, vertical_alignment="center", wrap=False):
-        st.caption(literal(f"In brackets, how many reviews say so. Click to read them. {source}"))
+        st.caption(literal(f"The numbers count the reviews that say this. Click one to read them. {source}"))
         charts.download(words, "what-is-said", credit=source)
 
 
@@ -90,6 +121,7 @@ def _show_without_term(statements: pd.DataFrame, words: pd.DataFrame, chosen: Ch
     counts = statements.polarity.value_counts()
     sides = [f"{counts[polarity]:,} {polarity}" for polarity in POLARITIES if polarity in counts]
     st.markdown(" · ".join([f"**Opinions with no term: {len(statements):,}**", *sides]))
+    st.caption("These do not name what they judge, as in “Far too dear”.")
     _show_words_of(opinions.NO_TERM, words, chosen)
 
 
@@ -149,7 +181,7 @@ def _show_reviews(
     """Of one group's mentions and statements: all, or those in the words `said`."""
     if said:
         reviews = statements.example[[words == said for words in _signed(statements)]].unique().tolist()
-        st.caption(f"Reviews that say so: {len(reviews):,}.")
+        st.caption(f"Reviews that say this: {len(reviews):,}.")
     elif mentions.empty:
         reviews = statements.example.unique().tolist()
         st.caption(f"Reviews with such an opinion: {len(reviews):,}.")

@@ -36,6 +36,10 @@ class FileStatements:
     def reviews(self) -> int:
         return int(self.review_of_text.max(initial=-1)) + 1
 
+    def text_with(self, key: int) -> Example | None:
+        places = np.flatnonzero(self.index.keys == key)
+        return self.answers[places[0]] if len(places) else None
+
     def texts_of(self, review: int) -> list[Example]:
         first, stop = np.searchsorted(self.review_of_text, [review, review + 1])
         return self.answers[first:stop]

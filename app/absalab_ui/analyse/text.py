@@ -10,34 +10,41 @@ from absalab.data.example import Example, Opinion
 from absalab.data.words import Span
 from absalab.plots import palette
 from absalab.plots.markup import with_aspects
+from absalab.runs.cautions import cautions
 from absalab.runs.run import Run
 from absalab.runs.store import DEFAULT_RUN, LARGE_ANALYSER
 from absalab.tasks.base import Target
+from absalab.topics.naming import Topics
 from absalab.views.base import WordLabels
-from absalab_ui.analyse.languages import offer_multilingual
+from absalab_ui.analyse.languages import show_cautions
+from absalab_ui.analyse.text_topics import show_text_topics
 from absalab_ui.renderers import show_view
 from absalab_ui.shared import caches, charts, controls, kept, state
 from absalab_ui.shared.markup import literal
 
 _SAID = "what is said"
+_SIGNS = "Each aspect, or thing judged, is marked + positive, ○ neutral or − negative."
 
 
 def legend(run: Run) -> str:
     if run.abilities.judges_terms and run.abilities.finds_opinions:
-        return "Arrows lead from opinion words to their aspect: + positive, ○ neutral or − negative."
+        return f"{_SIGNS} Arrows lead from the words that judge it."
     if run.abilities.judges_terms:
-        return "Each aspect is marked + positive, ○ neutral or − negative."
+        return _SIGNS
     if run.abilities.finds_terms:
-        return "This run marks each aspect, but does not judge it."
+        return "This run finds each aspect, but not whether it is praised or criticised."
     if run.abilities.judges_texts:
-        return "This run judges the whole text, and marks no aspect."
-    return "This run marks no aspect."
+        return "This run gives one polarity to the whole text, and finds no aspects."
+    return "This run finds no aspects."
 
 
-def show_analysis(example: Example, run: Run, extractor: Run | None) -> None:
-    controls.show_cautions(run, example)
-    is_redirected = offer_multilingual(run, [example])
+def show_analysis(example: Example, topics: Topics, run: Run, extractor: Run | None) -> None:
+    is_redirected = show_cautions(run, cautions(run, [example]))
     predicted = caches.pipeline(run, extractor).annotate([example])[0]
+    if topics:
+        st.subheader("Topics", anchor=False)
+        show_text_topics(predicted, topics, run)
+        st.subheader("Aspects", anchor=False)
     with st.container(border=True, key="analysis"):
         st.html(with_aspects(predicted, large=True))
     table = answers_table(predicted)
@@ -61,7 +68,7 @@ def show_analysis(example: Example, run: Run, extractor: Run | None) -> None:
         st.button(
             "Ask the large analyser",
             icon=":material/upgrade:",
-            help="It is right more often, and slower. Its first use downloads 500 MB.",
+            help="It is more accurate, but slower. Its first use downloads 500 MB.",
             on_click=state.choose,
             kwargs={"run": LARGE_ANALYSER},
         )

@@ -31,7 +31,8 @@ def show_upload() -> bool:
     """Whether a file is on its way in. Once it is stored, it becomes the chosen file."""
     generation = st.session_state.setdefault("uploads", 0)
     file = st.file_uploader(
-        "Upload reviews: a spreadsheet, JSON, XML, or a review a line", key=f"upload {generation}"
+        "Upload reviews: a spreadsheet, JSON, XML, or text with one review on each line",
+        key=f"upload {generation}",
     )
     if classroom.is_on():
         st.caption(classroom.upload_limits())
@@ -133,7 +134,7 @@ def _ask_labels(look: Look, mapping: Mapping, scope: str) -> Mapping:
             "Some columns hold labels",
             is_likely,
             key=f"labelled {scope}",
-            help="Labels are used to train and to score. Every row is analysed either way.",
+            help="Labels are right answers, for training or scoring a model. Every row is analysed anyway.",
         ):
             columns = _ask_columns(found, scope)
         mapping = replace(mapping, columns=mapping.columns | columns)
@@ -143,7 +144,7 @@ def _ask_labels(look: Look, mapping: Mapping, scope: str) -> Mapping:
 
 def _ask_columns(found: Preview, scope: str) -> dict[str, str]:
     if found.question:
-        st.warning("The file leaves room for doubt. Please check these guesses.")
+        st.warning("It is not clear which column is which. Please check these guesses.")
     options, chosen = [_NO_COLUMN, *found.columns], {}
     with st.container(horizontal=True):
         for role in (*_LABEL_ROLES, "id"):
@@ -172,7 +173,7 @@ def _show_receipts(upload: str, content: bytes, name: str, mapping: Mapping) -> 
     rows, labels = _receipts(upload, content, name, mapping)
     classroom.limit(rows.counts["texts"], classroom.MOST_TEXTS, "texts")
     if labels.counts["unlabelled texts"] and st.checkbox(
-        f"The {labels.counts['unlabelled texts']:,} texts with no label were read, and hold no aspect",
+        f"The {labels.counts['unlabelled texts']:,} texts with no label are known to have no aspect",
         key=f"complete {upload}",
     ):
         mapping = replace(mapping, complete=True)
