@@ -37,6 +37,10 @@ def test_an_upload_is_stored_once_and_another_never_replaces_it(data):
     assert first(data).extra == {"Shop": "North"}
 
 
+def test_an_upload_takes_no_name_that_windows_reserves(home):
+    assert store_dataset(b"Fine soup.", "con.txt", Mapping()) == "my/con-data"
+
+
 def test_corrections_lie_over_the_file_and_undo_one_by_one(data):
     before = {split: [e.key for e in open_corpus(data).examples(split)] for split in ("train", "test")}
     corrections.save(data, judged(first(data), "positive"), based_on=None)

@@ -50,7 +50,7 @@ class WordMatcher:
     def __init__(self, calls):
         self.calls = calls
 
-    def read(self, examples, statements):
+    def vectors(self, examples, statements):
         self.calls["matcher"] += len(examples)
         words = [
             example.forms[-2] for example, found in zip(examples, statements, strict=True) for _ in found
@@ -59,7 +59,10 @@ class WordMatcher:
         for vector, word in zip(vectors, words, strict=True):
             topic, cosine, _ = WORDS[word]
             vector[[AXES.index(topic), AXES.index(word)]] = cosine, (1 - cosine**2) ** 0.5
-        return vectors, np.ones(len(words))
+        return vectors
+
+    def polarities(self, vectors):
+        return np.ones(len(vectors))
 
     def topic_vectors(self, topics):
         return np.array([[axis == topic.name.lower() for axis in AXES] for topic in topics], float)
@@ -167,17 +170,17 @@ def test_suggestions_are_counted_at_once_and_adopted_with_a_click(calls):
     assert not topic_journal.topics(DATA)
     press(app, "Use and edit these")
     assert "only suggestions" not in said(app)
-    assert app.text_area[0].value.startswith("staff")
+    assert app.text_input[0].value.startswith("staff")
 
 
 def test_typed_topics_open_their_section_and_no_model_reads_the_file_again(app, calls):
     read = calls.copy()
-    app = ran(tab(section="Opinions").text_area[0].set_value("cleanliness (dust)"))
+    app = ran(tab(section="Opinions").text_input[0].set_value("cleanliness (dust)"))
     assert topic_journal.topics(DATA) == (("cleanliness", ("dust",)),)
     assert headline(app).startswith("5 of")
-    ran(app.text_area[0].set_value("cleanliness (dust"))
+    ran(app.text_input[0].set_value("cleanliness (dust"))
     assert "brackets" in said(app)
-    assert app.text_area[0].value == "cleanliness (dust"
+    assert app.text_input[0].value == "cleanliness (dust"
     assert headline(app).startswith("5 of")
     assert calls == read
 

@@ -16,6 +16,7 @@ from absalab_ui.analyse.download import offer_download
 from absalab_ui.analyse.labelling import show_labelling
 from absalab_ui.analyse.languages import show_cautions
 from absalab_ui.analyse.opinions import show_opinions
+from absalab_ui.analyse.report import show_report
 from absalab_ui.analyse.rows import analysed_texts, read_rows, reading_key
 from absalab_ui.analyse.topics import show_topics
 from absalab_ui.shared import caches, charts, kept, state
@@ -25,7 +26,7 @@ from absalab_ui.shared.drafts import remember_draft
 from absalab_ui.shared.markup import literal
 from absalab_ui.shared.receipts import show_receipt
 
-_SECTIONS = ("Opinions", "Topics", "Label", "Download")
+_SECTIONS = ("Opinions", "Topics", "Report", "Label", "Download")
 
 
 def file_picker() -> Corpus:
@@ -46,7 +47,12 @@ def show_file(corpus: Corpus, run: Run, extractor: Run | None) -> None:
     if section == "Label":  # which shows its own confirmations
         show_labelling(corpus, run, extractor)
         return
-    sections = {"Opinions": _show_opinions, "Topics": show_topics, "Download": offer_download}
+    sections = {
+        "Opinions": _show_opinions,
+        "Topics": show_topics,
+        "Report": show_report,
+        "Download": offer_download,
+    }
     sections[section](corpus, run, extractor)
     show_confirmation(corpus.plain_name)
 

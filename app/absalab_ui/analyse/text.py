@@ -117,6 +117,8 @@ def _in_words(example: Example, opinions: Iterable[Opinion]) -> str:
 
 def _show_tags(example: Example, run: Run) -> None:
     sentence = controls.one_page_of(example.sentences, "sentence", size=1, on=example.key)[0]
-    for view in caches.predictor(run).views(example, Target(sentence.start, sentence.start + 1)):
+    with st.spinner("Loading the model…"):
+        views = caches.predictor(run).views(example, Target(sentence.start, sentence.start + 1))
+    for view in views:
         if isinstance(view, WordLabels):
             show_view(view, example, "tags-by-word", charts.source(run))

@@ -42,7 +42,7 @@ def show_text_topics(predicted: Example, topics: Topics, run: Run) -> None:
         notes.append(f"Not found in this text: {', '.join(absent)}.")
     if OTHER in mentioned:
         notes.append(f"“{OTHER}” is an opinion that fits none of your topics.")
-    st.caption(literal(" ".join([*notes, f"Topics matched by {matcher.name}."])))
+    st.caption(literal(" ".join([*notes, f"Matcher: {matcher.name}."])))
 
 
 def _table(answer: Example) -> pd.DataFrame:

@@ -18,12 +18,14 @@ HELP = (
     "Put commas between the topics. A few example words make a topic clearer, as in "
     "“cleanliness (dirty, dust)”. A topic is also found where none of these words occurs."
 )
+_FITS_ONE_LINE = 70  # characters
 _SECTIONS_WITHOUT_TOPICS = ("Opinions", "Label")
 
 
 def show_topic_field(data: str) -> None:
     named = named_topics(data)
-    key = f"topics of {data} {hash(named)}"  # so a list saved elsewhere shows here too
+    line = as_line(named)
+    key = f"topics of {data} {hash(line)}"  # so a list saved elsewhere shows here too
 
     def apply() -> None:
         try:
@@ -34,9 +36,8 @@ def show_topic_field(data: str) -> None:
 
     uploads = st.session_state.setdefault("topic uploads", 0)  # a new key shuts the popover, and empties it
     with st.container(horizontal=True, vertical_alignment="bottom", key="topic field"):
-        typed = st.text_area(
-            LABEL, as_line(named), "content", key=key, placeholder=_PLACEHOLDER, help=HELP, on_change=apply
-        )
+        field = st.text_input if len(line) <= _FITS_ONE_LINE else partial(st.text_area, height="content")
+        typed = field(LABEL, line, key=key, placeholder=_PLACEHOLDER, help=HELP, on_change=apply)
         st.button("Apply", key="apply topics")  # leaving the field applies it
         with st.popover("Save or load", key=f"topics file {uploads}"):
             _show_file_exchange(data, named, f"topic upload {uploads}")

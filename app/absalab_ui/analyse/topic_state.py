@@ -87,7 +87,7 @@ def checked_counts(found: FileTopics) -> list[CheckedCount]:
 def _suggested(statements: FileStatements) -> Topics:
     def suggest() -> Topics:
         with st.spinner("Choosing topics to suggest…"):
-            return suggest_topics(statements.answers, statements.matcher)
+            return suggest_topics(statements.answers, statements.matcher, index=statements.index)
 
     return caches.latest("suggested topics", statements.key, suggest)
 

@@ -33,13 +33,15 @@ def show_topics(corpus: Corpus, run: Run, extractor: Run | None) -> None:
         _offer_suggestions(found)
     checked = checked_counts(found)
     table = _most_complaints_first(found.counts.table)
-    source = f"{charts.source(run, data=corpus.name)} Topics matched by {found.statements.matcher.name}."
+    source = f"{charts.source(run, data=corpus.name)} Matcher: {found.statements.matcher.name}."
+    reviews = counted(found.counts.reviews, "reviews")
+    st.markdown(f"**Of {reviews}, how many complain about, praise or mention each topic**")
     charts.show(
         counts_figure(table),
         _with_checks(table, checked),
         "topic-counts",
-        f"How many of the {counted(found.counts.reviews, 'reviews')} do so. A review can both complain and "
-        f"praise. “{OTHER}” holds the opinions that fit no topic. Click a bar to read its reviews. {source}",
+        "Each column has its own scale. One review can both complain and praise. The row "
+        f"“{OTHER}” is for opinions that fit no topic. Click a bar to read its reviews. {source}",
         lambda mark: state.choose(topic=mark[0], side=mark[1]),
         result=_OPENED,
     )

@@ -13,6 +13,7 @@ from absalab import classroom
 from absalab.data import corrections, topic_journal
 from absalab.data.mapping import Mapping
 from absalab.errors import AbsaError, first_line
+from absalab.paths import is_portable, move_folder, remove_folder
 
 PREFIX = "my/"
 FORMAT = 1
@@ -46,6 +47,7 @@ def store_dataset(content: bytes, file_name: str, mapping: Mapping) -> str:
     """Returns its name. The same file with the same mapping is stored once, so it keeps its corrections."""
     classroom.limit(len(content), classroom.MOST_UPLOAD_BYTES, "bytes")
     stem = re.sub(r"[\W_]+", "-", Path(file_name).stem.lower()).strip("-")[:60] or "reviews"
+    stem = stem if is_portable(stem) else f"{stem}-data"  # Windows reserves names such as con
     for number in count(1):
         folder = _root() / (stem if number == 1 else f"{stem}-{number}")
         if not folder.exists():
@@ -60,7 +62,7 @@ def store_dataset(content: bytes, file_name: str, mapping: Mapping) -> str:
         (draft / _ORIGINAL).write_bytes(content)
         info = {"format": FORMAT, "file": file_name, "mapping": asdict(mapping)}
         (draft / _INFO).write_text(json.dumps(info, indent=1), encoding="utf-8")
-        draft.rename(folder)
+        move_folder(draft, folder)
     finally:
         shutil.rmtree(draft, ignore_errors=True)
     return PREFIX + folder.name
@@ -70,7 +72,7 @@ def remove_dataset(name: str) -> None:
     """With the user's labels and topics, so that another file can take the name."""
     if name not in dataset_names():
         raise AbsaError(f"There is no data set {name}. It may have been removed in another tab.")
-    shutil.rmtree(_root() / name.removeprefix(PREFIX))
+    remove_folder(_root() / name.removeprefix(PREFIX))
     corrections.forget(name)
     topic_journal.forget(name)
 

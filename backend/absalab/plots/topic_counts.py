@@ -31,8 +31,9 @@ def counts_figure(counts: pd.DataFrame) -> go.Figure:
             row=1,
             col=column,
         )
+        figure.update_xaxes(range=[0, _ROOM_FOR_LABELS * max(counts[side].max(), 1)], col=column)
     names = [name if len(name) <= _LONGEST_NAME else f"{name[: _LONGEST_NAME - 1]}…" for name in counts.index]
-    figure.update_xaxes(visible=False, range=[0, _ROOM_FOR_LABELS * max(counts.to_numpy().max(), 1)])
+    figure.update_xaxes(visible=False)
     figure.update_yaxes(autorange="reversed", tickvals=rows, ticktext=list(map(for_chart, names)))
     for title, axis in zip(figure.layout.annotations, figure.select_xaxes(), strict=True):
         title.update(x=axis.domain[0], xanchor="left", font_size=15)
