@@ -59,7 +59,6 @@ def _serve(set_up: Callable[[], Work], pipe: Connection) -> None:
         start = perf_counter()
         work(number)
         pipe.send(perf_counter() - start)
-    import torch
-
-    on_gpu = torch.cuda.max_memory_reserved() / 2**20 if torch.cuda.is_initialized() else None
+    torch = sys.modules.get("torch")  # importing it here would raise the peak of a rival that does without
+    on_gpu = torch.cuda.max_memory_reserved() / 2**20 if torch and torch.cuda.is_initialized() else None
     pipe.send(on_gpu or megabytes(resource.getrusage(resource.RUSAGE_SELF)))

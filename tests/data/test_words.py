@@ -6,7 +6,7 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 
 from absalab.data.example import MAX_CHARACTERS, Example
-from absalab.data.words import Span, mostly_latin, split_words
+from absalab.data.words import WORD, Span, mostly_latin, split_words
 from absalab.errors import AbsaError
 
 
@@ -71,3 +71,10 @@ def test_words_are_in_order_and_hold_every_letter_and_digit(text):
     assert all(span.start < span.end for span in spans)
     assert all(left.end <= right.start for left, right in pairwise(spans))
     assert list(filter(str.isalnum, "".join(words(text)))) == list(filter(str.isalnum, text))
+
+
+@settings(max_examples=300)
+@given(st.lists(st.sampled_from([*"nNtTsa19'.,:- _\t\x00\x1f\x7f!~", "n't", "'ll", "'RE", "\r\n", "..."])))
+def test_the_quick_rule_for_ascii_is_the_general_rule(parts):
+    text = "".join(parts)
+    assert split_words(text) == tuple(match.span() for match in WORD.finditer(text))

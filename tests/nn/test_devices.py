@@ -64,7 +64,7 @@ def test_the_dashboards_device_reaches_its_models_and_a_broken_one_is_refused(ru
     cards(OLD_CARD, None)
     monkeypatch.setattr(os, "environ", os.environ.copy())
     monkeypatch.setattr(runpy, "run_module", lambda *_, **__: None)
-    monkeypatch.setattr("absalab.inference.predictor.restore", lambda run, device: device)
+    monkeypatch.setattr("absalab.models.core.weights.restore", lambda run, device, weights: device)
     assert "cuda:0 does not work" in run("app", "--device", "cuda:0")
     for device in ("cpu", "cuda:1"):
         run("app", "--device", device)

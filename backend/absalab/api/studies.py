@@ -69,7 +69,7 @@ def study(
             wanted = [trials for scope in scopes for trials in scope.wanted()]
             pending = running.outstanding(wanted, device, modules)
             notes += running.setting_warnings(wanted)
-        _tell(running.forecast(pending))
+        _tell(running.forecast(pending, scheduler))
         unstored, failures = running.train(pending, _tell, jobs, scheduler)
     running.require_no_failure(failures, pending)
     return StudyResult(scopes, [*read_trials(users_folder()), *unstored])

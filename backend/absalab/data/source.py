@@ -7,8 +7,6 @@ from dataclasses import dataclass
 from functools import cached_property
 from itertools import islice
 
-from charset_normalizer import from_bytes
-
 from absalab.data.mapping import Mapping
 from absalab.data.receipt import Receipt, counted, quoted
 from absalab.errors import AbsaError
@@ -92,6 +90,8 @@ class Source:
 
 
 def _detected_encoding(content: bytes) -> str | None:
+    from charset_normalizer import from_bytes
+
     # Judging only one character leaves the choice to strict decoding, which odd reviews cannot sway.
     best = from_bytes(
         content,

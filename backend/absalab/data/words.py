@@ -1,5 +1,6 @@
 """Text to words and sentences. Every corpus and every typed review is split by these rules."""
 
+import re
 import unicodedata
 from collections.abc import Sequence
 from functools import lru_cache
@@ -27,15 +28,26 @@ WORD = regex.compile(
     | (?![\s\p{{C}}])\X""",
     regex.VERBOSE | regex.IGNORECASE | regex.V1,
 )
+# The same rule for ASCII, at several times the speed.
+_ASCII_WORD = re.compile(
+    r"""n't(?![a-z0-9])
+    | '(?:s|m|d|re|ve|ll)(?![a-z0-9])
+    | (?:[a-mo-z0-9]+ | n(?!'t(?![a-z0-9])) | (?<=[0-9])[.,:](?=[0-9]))++
+    | \.{2,} | -{2,}
+    | [!-~]""",
+    re.VERBOSE | re.IGNORECASE | re.ASCII,
+)
 PLAIN_QUOTES = str.maketrans("‘’“”", "''\"\"")
 _STOPS = frozenset(".!?。！？")
+_MAY_END_A_SENTENCE = re.compile("[" + "".join(_STOPS) + "\n]")
 _CLOSERS = _STOPS | frozenset(")]\"'”’")
 _ABBREVIATIONS = frozenset({"mr", "mrs", "ms", "dr", "st", "vs", "approx", "ave", "oz", "lb", "lbs"})
 
 
 def split_words(text: str) -> tuple[Span, ...]:
     """Runs of letters and digits; each mark, emoji and Chinese or Japanese character is a word by itself."""
-    return tuple(Span(*match.span()) for match in WORD.finditer(text))
+    pattern = _ASCII_WORD if text.isascii() else WORD
+    return tuple([Span._make(match.span()) for match in pattern.finditer(text)])
 
 
 @lru_cache(maxsize=1 << 16)
@@ -46,6 +58,10 @@ def plain_form(word: str) -> str:
 
 def split_sentences(text: str, words: Sequence[Span]) -> list[range]:
     """The word indices of each sentence. A line break ends one too."""
+    if not words:
+        return []
+    if not _MAY_END_A_SENTENCE.search(text, 0, words[-1].start):
+        return [range(len(words))]
     starts = [0]
     stopped = False
     for index in range(1, len(words)):
@@ -65,4 +81,4 @@ def split_sentences(text: str, words: Sequence[Span]) -> list[range]:
 
 def mostly_latin(text: str) -> bool:
     """Whether an English-only model has a chance with this text."""
-    return 2 * len(regex.findall(r"\p{Latin}", text)) >= len(regex.findall(r"\p{L}", text))
+    return text.isascii() or 2 * len(regex.findall(r"\p{Latin}", text)) >= len(regex.findall(r"\p{L}", text))

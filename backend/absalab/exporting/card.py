@@ -98,7 +98,7 @@ from onnxruntime import InferenceSession
 from tokenizers import Tokenizer
 
 folder = Path({folder_name!r})
-labels = json.loads((folder / "config.json").read_text())["id2label"]
+labels = json.loads((folder / "config.json").read_text(encoding="utf-8"))["id2label"]
 session = InferenceSession(folder / "{ONNX_FILE}")
 tokenizer = Tokenizer.from_file(str(folder / "tokenizer.json"))
 

@@ -13,6 +13,7 @@ from absalab.exporting.tokenizer import stock_tokenizer
 from absalab.models.core.model import Model
 from absalab.models.core.portable import MayBePortable, PortableForm
 from absalab.models.core.weights import restore
+from absalab.paths import move_folder
 from absalab.runs.run import Run
 
 
@@ -43,7 +44,7 @@ def export_model(run: Run, format_name: str, folder: Path) -> None:
             for file in list(draft.iterdir()):
                 file.rename(folder / file.name)
         else:
-            draft.rename(folder)
+            move_folder(draft, folder)
 
 
 def _portable_form(run: Run, model: Model[Any], format_name: str) -> PortableForm:

@@ -7,6 +7,7 @@ from typing import TYPE_CHECKING, Self
 
 from absalab.data.example import Example
 from absalab.errors import AbsaError
+from absalab.hardware import keep_freed_memory
 from absalab.inference import pool
 from absalab.inference.judging import judge_terms
 from absalab.runs.cautions import cautions
@@ -29,8 +30,6 @@ class Pipeline:
     @classmethod
     def named(cls, run: str, extractor: str | None = None, device: str | None = None) -> Self:
         """For a program that goes on to answer in bulk."""
-        from absalab.nn.devices import keep_freed_memory
-
         keep_freed_memory()
         finder = open_run(extractor) if extractor else None
         if finder:

@@ -8,12 +8,11 @@ from threading import Lock
 from cachetools import LRUCache
 
 from absalab.errors import AbsaError
-from absalab.hardware import wanted_device
-from absalab.inference.predictor import LOADING, Predictor
+from absalab.hardware import explaining_no_memory, wanted_device
+from absalab.inference.predictor import LIMIT, LOADING, NO_MEMORY, Predictor
 from absalab.inference.served import open_predictor
 from absalab.runs.run import Run
 
-LIMIT = "ABSALAB_MODELS_MB"
 _USUAL_MEGABYTES = 2000  # holds all that the lessons use, so that a class does not keep reloading them
 _LOOKING = Lock()  # apart from LOADING, so that no answer waits for another model to load
 
@@ -28,7 +27,8 @@ def pooled(key: Hashable, load: Callable[[], Predictor]) -> Predictor:
     if predictor is not None:
         return predictor
     with LOADING:
-        predictor = _look_up(key) or load()
+        with explaining_no_memory(NO_MEMORY):
+            predictor = _look_up(key) or load()
         predictor.on_growth = partial(_weigh_again, key)
         with _LOOKING:
             _pool()[key] = predictor

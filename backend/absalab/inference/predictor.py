@@ -1,7 +1,7 @@
 """A loaded run. torch is imported only where it is used, since `served.py` can answer without it."""
 
 from collections.abc import Callable, Mapping, Sequence
-from contextlib import nullcontext
+from contextlib import AbstractContextManager, nullcontext
 from dataclasses import replace
 from itertools import chain
 from threading import RLock
@@ -14,11 +14,12 @@ from absalab.tasks.base import Answers, Target, Task
 
 if TYPE_CHECKING:
     import numpy as np
-    import torch
 
     from absalab.models.core.model import Model
     from absalab.views.base import View
 
+LIMIT = "ABSALAB_MODELS_MB"
+NO_MEMORY = f"Lower {LIMIT}, which limits the models that stay loaded, or choose another device."
 LOADING = RLock()  # transformers changes global state while it imports and loads
 
 
@@ -50,15 +51,13 @@ class Predictor:
     def size_in_bytes(self) -> int:
         return sum(tensor.nbytes for tensor in chain(self.model.parameters(), self.model.buffers()))
 
-    def fast_precision(self, wanted: bool = True) -> "torch.autocast":
+    def fast_precision(self, wanted: bool = True) -> AbstractContextManager[None]:
         """bf16 where the run's settings allow it and this machine gains by it. It holds for one thread."""
-        import torch
-
-        from absalab.nn.devices import gains_from_bf16
+        from absalab.nn.devices import gains_from_bf16, in_bf16
 
         device = self.model.device
         allowed = self.run.info.settings.get("precision") != "float32" and gains_from_bf16(device)
-        return torch.autocast(device.type, torch.bfloat16, enabled=wanted and allowed)
+        return in_bf16(device, wanted and allowed)
 
     def answer(self, examples: Sequence[Example], fast: bool = False) -> list[Answers]:
         from absalab.models.core import answers

@@ -13,6 +13,7 @@ from absalab.data.example import Example
 from absalab.inference import pool
 from absalab.inference.pipeline import Pipeline
 from absalab.inference.predictor import Predictor
+from absalab.inference.served import open_predictor
 from absalab.inference.targets import Asking
 from absalab.runs.run import Run
 from absalab.workers import Workers
@@ -40,7 +41,7 @@ class PortableRun(NamedTuple):
             for name, content in self.files.items():
                 (folder / name).parent.mkdir(parents=True, exist_ok=True)
                 (folder / name).write_bytes(content)
-            return Predictor(replace(self.run, folder=folder), device)
+            return open_predictor(replace(self.run, folder=folder), device)
 
 
 def annotate_on(

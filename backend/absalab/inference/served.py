@@ -6,8 +6,8 @@ from typing import TYPE_CHECKING, Any
 from absalab.cache import is_cached
 from absalab.data.example import Example
 from absalab.errors import AbsaError, first_line
-from absalab.hardware import wants_gpu
-from absalab.inference.predictor import LOADING, Predictor
+from absalab.hardware import explaining_no_memory, wants_gpu
+from absalab.inference.predictor import LOADING, NO_MEMORY, Predictor
 from absalab.runs.run import WEIGHTS, Run
 from absalab.serving.source import Source, has_runtime
 from absalab.serving.tagger import answers, top_layers
@@ -58,7 +58,7 @@ class ServedPredictor(Predictor):
     @property
     def model(self) -> "Model[Any]":
         if self._model is None:
-            with LOADING:
+            with LOADING, explaining_no_memory(NO_MEMORY):
                 self._model = self._model or self._restored(self._device, self.source.arrays())
             self.on_growth()
         return self._model
@@ -75,7 +75,7 @@ class ServedPredictor(Predictor):
         from absalab.serving.encoder import ServedEncoder
 
         if int8 not in self._encoders:
-            with LOADING:
+            with LOADING, explaining_no_memory(NO_MEMORY):
                 if int8 not in self._encoders:
                     self._encoders[int8] = ServedEncoder.open(self.source, int8)
             self.on_growth()

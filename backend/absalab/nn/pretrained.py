@@ -36,6 +36,7 @@ def load_model(
         dtype="float32",
         attn_implementation=attention,
         adapter_kwargs={"local_files_only": True},  # or it asks the hub for an adapter, even when offline
+        disable_mmap=Path(name).is_dir(),  # Windows cannot delete a folder whose weights stay mapped
         ignore_mismatched_sizes=True,  # so that the report names them
         output_loading_info=True,
     )

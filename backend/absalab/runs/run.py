@@ -5,19 +5,20 @@ from dataclasses import dataclass
 from functools import cached_property
 from io import BytesIO
 from pathlib import Path
-from typing import Any, Self
+from typing import TYPE_CHECKING, Any, Self
 
 import numpy as np
-import pandas as pd
-from filelock import FileLock, Timeout
 from safetensors import SafetensorError
 from safetensors.numpy import load_file
 
 from absalab.errors import AbsaError, first_line
-from absalab.paths import STARTERS
+from absalab.paths import STARTERS, patiently
 from absalab.runs.abilities import abilities_of
 from absalab.runs.info import FORMAT, RunInfo
 from absalab.tasks.abilities import Abilities
+
+if TYPE_CHECKING:
+    import pandas as pd
 
 INFO, WEIGHTS, LOCK, CANCEL = "run.json", "weights.safetensors", ".writer", ".cancel"
 CHECKPOINT, FORMER_NAMES = "checkpoint.safetensors", "former-names.txt"
@@ -111,10 +112,12 @@ class Run:
     def has_table(self, name: str) -> bool:
         return table_path(self.folder, name).is_file()
 
-    def table(self, name: str) -> pd.DataFrame:
+    def table(self, name: str) -> "pd.DataFrame":
+        import pandas as pd  # here, since it takes longer to import than a sentence takes to answer
+
         try:
             # In one read: given a path, Arrow takes the size first, and the writer may then replace the file.
-            return pd.read_parquet(BytesIO(table_path(self.folder, name).read_bytes()))
+            return pd.read_parquet(BytesIO(patiently(table_path(self.folder, name).read_bytes)))
         except (OSError, ValueError) as error:
             raise AbsaError(f"Cannot read {name} of run {self.name!r}: {first_line(error)}") from error
 
@@ -147,6 +150,8 @@ def _has_writer(folder: Path) -> bool:
     """The system frees a lock when its process dies, which no file's contents could promise."""
     if not (folder / LOCK).exists():
         return False
+    from filelock import FileLock, Timeout
+
     try:
         with FileLock(folder / LOCK, timeout=0.05):
             return False

@@ -13,9 +13,10 @@ import numpy as np
 
 from absalab.nn.passages import NO_WORD, Group
 
-_PIECES_A_BATCH = 384  # more would not stay in the processor's cache
 _ROW_STEP = 8  # a row's length is a multiple of this
-_APART = np.float32(-1e9)  # added to the attention score of padding
+# Padding repeats its passage's first piece, with this added to its attention score. That leaves it a weight
+# below 1e-13. A larger number would make subnormal weights, on which softmax takes five times as long.
+_APART = np.float32(-30)
 
 
 class Spelt(NamedTuple):
@@ -45,8 +46,10 @@ class Spelt(NamedTuple):
         return -(-len(self.ids) // _ROW_STEP) * _ROW_STEP
 
 
-def batched(passages: Sequence[Spelt], most_pieces: int = _PIECES_A_BATCH) -> Iterator[list[int]]:
+def batched(passages: Sequence[Spelt], width: int) -> Iterator[list[int]]:
     """The passages' indices, in batches of even size whose rows are equally long."""
+    # More pieces would not stay in the processor's cache; with fewer, fetching a wide layer's weights tells.
+    most_pieces = max(256, 2 * width // 3)
     by_length: dict[int, list[int]] = defaultdict(list)
     for index, passage in enumerate(passages):
         by_length[passage.row_length].append(index)
@@ -72,7 +75,7 @@ def feeds(batch: Sequence[Spelt], heads: int, every_piece: bool) -> dict[str, np
         counts = np.concatenate([passage.counts for passage in batch])
         wanted = np.repeat(wanted - (counts.cumsum() - counts), counts) + np.arange(counts.sum())
 
-    in_rows = (starts[:, None] + np.arange(row_length)) * is_piece  # padding repeats the first piece
+    in_rows = starts[:, None] + np.arange(row_length) * is_piece  # [passages, row]
     head = np.arange(heads)
     queries = in_rows[:, None] * 3 * heads + head[:, None]
     mixed = (rows[:, None] * heads + head) * row_length + positions[:, None]

@@ -34,6 +34,10 @@ class Bert(NamedTuple):
     attention_heads: int
     top: Dense | None  # a task's own linear layers, side by side
 
+    @property
+    def width(self) -> int:
+        return self.piece_vectors.shape[1]
+
 
 def side_by_side(layers: list[Dense]) -> Dense:
     return Dense(np.hstack([layer.weight for layer in layers]), np.hstack([layer.bias for layer in layers]))

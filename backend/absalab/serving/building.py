@@ -41,6 +41,7 @@ def build(source: Source, int8: bool) -> dict[str, bytes]:
         "special_pieces": [speller.start, speller.separator, speller.unknown],
         "most_pieces": encoder.most_pieces,
         "attention_heads": bert.attention_heads,
+        "width": bert.width,
         "outputs": len(bert.top.bias) if bert.top else encoder.width,
     }
     texts = {TOKENIZER: speller.backend.to_str(), SETTINGS: json.dumps(settings)}

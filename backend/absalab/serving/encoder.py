@@ -28,6 +28,7 @@ class ServedEncoder:
     def __init__(self, files: Files) -> None:
         settings = json.loads(content(files[SETTINGS]))
         self.width: int = settings["outputs"]  # of a word's vector
+        self._state_width: int = settings["width"]
         self._most_pieces: int = settings["most_pieces"]
         self._attention_heads: int = settings["attention_heads"]
         self._speller = Speller(Tokenizer.from_buffer(content(files[TOKENIZER])), *settings["special_pieces"])
@@ -63,7 +64,7 @@ class ServedEncoder:
         The other cores go on with later batches while the caller works on this one.
         """
         spelt = [Spelt.of(self._speller.spell(passage, self._most_pieces)) for passage in passages]
-        groups = list(batched(spelt))
+        groups = list(batched(spelt, self._state_width))
         batches = [[spelt[index] for index in group] for group in groups]
         run = partial(self._run, mean=mean)
         threads = min(thread_count(), len(batches))

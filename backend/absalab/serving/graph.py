@@ -26,7 +26,6 @@ class Graph:
 
     def __init__(self, bert: Bert) -> None:
         self.bert = bert
-        self.width = bert.piece_vectors.shape[1]
         self.dense_inputs: list[Value] = []  # in the order of their use
         self._nodes: list[Any] = []
         self._constants: list[Any] = []
@@ -84,7 +83,7 @@ class Graph:
 
     def _attention(self, projected: Value) -> Value:
         """One gather pads the passages and parts the heads, and another undoes both."""
-        head_width = self.width // self.bert.attention_heads
+        head_width = self.bert.width // self.bert.attention_heads
         by_head = self._rows_of(projected, head_width)
         # Each is [passages, heads, row, head width].
         query, key, value = (self.apply("Gather", by_head, name) for name in ("queries", "keys", "values"))
@@ -93,7 +92,7 @@ class Graph:
         )
         weights = self.apply("Softmax", self.apply("Add", scores, "mask"))
         mixed = self._rows_of(self.apply("MatMul", weights, value), head_width)
-        return self._rows_of(self.apply("Gather", mixed, "mixed"), self.width)
+        return self._rows_of(self.apply("Gather", mixed, "mixed"), self.bert.width)
 
     def _add_and_normalise(self, change: Value, hidden: Value, norm: Norm) -> Value:
         total = self.apply("Add", change, hidden)

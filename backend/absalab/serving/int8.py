@@ -75,7 +75,7 @@ def measure_inputs(bert: Bert, speller: Speller, most_pieces: int) -> list[Input
     session = open_session(Graph(bert).files(with_dense_inputs=True))
     spelt = [Spelt.of(speller.spell(passage, most_pieces)) for passage in _sample(most_pieces)]
     largest, sums, counts = [], [], []  # each [batches][layers]
-    for group in batched(spelt):
+    for group in batched(spelt, bert.width):
         batch = feeds([spelt[index] for index in group], bert.attention_heads, every_piece=True)
         _, *by_layer = session.run(None, batch)
         largest.append([abs(inputs).max(0) for inputs in by_layer])

@@ -3,8 +3,6 @@
 from collections.abc import Sequence
 
 import numpy as np
-from scipy.optimize import minimize_scalar
-from scipy.special import softmax
 
 from absalab.data.example import Example
 from absalab.tasks.base import Answer
@@ -16,6 +14,7 @@ _FEWEST_TERMS = 50  # fewer would fit their own noise
 
 def fit_temperature(task: Tagging, examples: Sequence[Example], answers: Sequence[Answer]) -> float:
     """By the likelihood of the gold polarity, over the gold terms whose bounds were found."""
+    from scipy.optimize import minimize_scalar  # here, since every command imports every task
 
     def loss(temperature: float) -> float:
         return float(-np.log(gold_shares(task, examples, answers, temperature)).mean())
@@ -29,6 +28,8 @@ def gold_shares(
     task: Tagging, examples: Sequence[Example], answers: Sequence[Answer], temperature: float = 1.0
 ) -> np.ndarray:
     """A temperature changes no term's bounds, so it changes only the values here, and not their number."""
+    from scipy.special import softmax
+
     shares = []
     for example, answer in zip(examples, answers, strict=True):
         gold = {aspect.span: str(aspect.polarity) for aspect in example.aspects}

@@ -77,13 +77,16 @@ class Linking(Task):
             words = example.words_in(span)
             has_term = False
             for aspect in example.aspects:
-                rows, columns = _cells(words, example.words_in(aspect.span), window_of)
-                cells[rows, columns] = is_linked = (span, aspect.span) in links
-                has_term |= is_linked and len(rows) > 0
+                is_linked = (span, aspect.span) in links
+                for cell in _cells(words, example.words_in(aspect.span), window_of):
+                    cells[cell] = is_linked
+                    has_term |= is_linked
             cells[words.start : words.stop, _NO_TERM] = not has_term
         return cells
 
     def annotate(self, example: Example, answer: Answer) -> Example:
+        if not example.aspects:
+            return example
         window_of = _window_numbers(example)
         terms = [example.words_in(aspect.span) for aspect in example.aspects]
         terms_at: dict[int, list[int]] = {}
@@ -111,25 +114,31 @@ def tagger_tasks(scheme: Scheme, opinions: bool) -> tuple[Tagging, *tuple[Task, 
 
 
 def _linked_terms(
-    words: range, terms: dict[int, range], probabilities: np.ndarray, window_of: np.ndarray
+    words: range, terms: dict[int, range], probabilities: np.ndarray, window_of: list[int]
 ) -> list[int]:
     """Every term that is likelier linked than not; failing that the likeliest, unless "no term" beats it."""
-    cells = {number: probabilities[_cells(words, term, window_of)] for number, term in terms.items()}
-    chances = {number: of_term.mean() for number, of_term in cells.items() if len(of_term)}
-    no_term = probabilities[words.start : words.stop, _NO_TERM].mean()
+    cells = {number: _cells(words, term, window_of) for number, term in terms.items()}
+    chances = {number: _mean(probabilities, of_term) for number, of_term in cells.items() if of_term}
+    no_term = _mean(probabilities, [(word, _NO_TERM) for word in words])
     best = max(chances.values(), default=0.0)
     return [number for number, chance in chances.items() if chance > 0.5 or chance == best > no_term]
 
 
-def _cells(words: range, term: range, window_of: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
-    """The rows and columns that pair these words with the term's."""
-    rows, partners = np.repeat(words, len(term)).astype(int), np.tile(term, len(words)).astype(int)
-    offsets = partners - rows
-    can_link = (abs(offsets) <= REACH) & (window_of[rows] == window_of[partners])
-    return rows[can_link], offsets[can_link] + REACH
+def _mean(probabilities: np.ndarray, cells: list[tuple[int, int]]) -> float:
+    """For so few cells, this is quicker than numpy's indexing."""
+    return sum(map(probabilities.item, cells)) / max(len(cells), 1)
 
 
-def _window_numbers(example: Example) -> np.ndarray:
-    """`[words]`."""
-    lengths = [len(window) for window in windows(example)]
-    return np.repeat(np.arange(len(lengths)), lengths)
+def _cells(words: range, term: range, window_of: list[int]) -> list[tuple[int, int]]:
+    """The row and the column for each pair of one of these words and one of the term's."""
+    return [
+        (word, partner - word + REACH)
+        for word in words
+        for partner in range(max(term.start, word - REACH), min(term.stop, word + REACH + 1))
+        if window_of[word] == window_of[partner]
+    ]
+
+
+def _window_numbers(example: Example) -> list[int]:
+    """For each word."""
+    return [number for number, window in enumerate(windows(example)) for _ in window]

@@ -2,6 +2,7 @@
 
 from collections.abc import Sequence
 from dataclasses import replace
+from itertools import pairwise
 from typing import Literal
 
 import numpy as np
@@ -32,6 +33,7 @@ class Tagging(Task):
         self._penalties = np.array(
             [[0.0 if self._may_follow(a, b) else -np.inf for b in self.labels] for a in self.labels]
         )
+        self._forbidden = set(map(tuple, np.argwhere(self._penalties).tolist()))  # a tag, and the next
 
     @classmethod
     def abilities(cls, labels: Sequence[str]) -> Abilities:
@@ -69,19 +71,19 @@ class Tagging(Task):
     def terms(self, tags: Sequence[int]) -> list[range]:
         """The words of each term. A tag that cannot continue a term begins one."""
         found: list[range] = []
-        before = "O"
-        for index, tag in enumerate(self.labels[max(tag, OUTSIDE)] for tag in tags):
-            if _continues(before, tag):
+        for index, (before, tag) in enumerate(pairwise([OUTSIDE, *tags])):
+            if tag <= OUTSIDE:
+                continue
+            if before > OUTSIDE and _continues(self.labels[before], self.labels[tag]):
                 found[-1] = range(found[-1].start, index + 1)
-            elif tag != "O":
+            else:
                 found.append(range(index, index + 1))
-            before = tag
         return found
 
     def decode(self, probabilities: np.ndarray) -> np.ndarray:
         """The likeliest tags that form whole terms (Viterbi, with the text's ends counted as O)."""
         greedy = probabilities.argmax(1)
-        if not self._penalties[np.append(OUTSIDE, greedy), np.append(greedy, OUTSIDE)].any():
+        if self._forbidden.isdisjoint(pairwise([OUTSIDE, *greedy.tolist(), OUTSIDE])):
             return greedy
         totals, origins = np.where(np.arange(len(self.labels)) == OUTSIDE, 0.0, -np.inf), []
         for row in np.log(probabilities.clip(1e-30)):
@@ -132,10 +134,10 @@ class Tagging(Task):
     def _aspect(self, example: Example, words: range, probabilities: np.ndarray) -> Aspect:
         if not self.with_polarity:
             return Aspect(*example.span_of(words))
-        in_term = probabilities[words.start : words.stop, 1:].astype(float) + 1e-30
-        mass = in_term.reshape(len(words), len(POLARITIES), -1).sum((0, 2))
-        shares = dict(zip(POLARITIES, (mass / mass.sum()).tolist(), strict=True))
-        return Aspect(*example.span_of(words), POLARITIES[mass.argmax()], probabilities=shares)
+        in_term = probabilities[words.start : words.stop, 1:].reshape(len(words), len(POLARITIES), -1)
+        masses = [mass + 1e-30 for mass in in_term.sum((0, 2), dtype=float).tolist()]
+        shares = {polarity: mass / sum(masses) for polarity, mass in zip(POLARITIES, masses, strict=True)}
+        return Aspect(*example.span_of(words), POLARITIES[masses.index(max(masses))], probabilities=shares)
 
     def _counts(self, example: Example, answer: Answer) -> tuple[int, int, int]:
         """The terms that are right, found and wanted."""
