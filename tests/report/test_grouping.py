@@ -38,6 +38,9 @@ def read(content, name, **mapping):
         ("Q7", ["Poor", "Excellent"], "rating"),
         ("Q7", ["Yes", "No"], "name"),
         ("Nights", ["1", "5"], "number"),
+        ("Average_Score", ["7.5", "9"], "number"),
+        ("rating count", ["1", "5"], "number"),
+        ("Score", ["340", "520"], "number"),
         ("score", ["0", "1"], "number"),
         ("store_id", ["101", "102"], "name"),
         ("Area", ["007", "012"], "name"),
@@ -123,3 +126,8 @@ def test_a_column_that_makes_no_groups_is_refused(column, message):
     content = "text,Guest,Notes\n" + "".join(f"Fine.,guest {number},\n" for number in range(40))
     with pytest.raises(AbsaError, match=message):
         group_by(read(content.encode(), "a.csv"), column)
+
+
+def test_dates_that_cannot_be_read_are_named():
+    with pytest.raises(AbsaError, match="such as 'week 0', which are not read as dates"):
+        groups("Date", [f"week {week}" for week in range(40)])

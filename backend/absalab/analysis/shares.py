@@ -75,7 +75,8 @@ def clearest_difference(counts: np.ndarray, sizes: np.ndarray, compared: list[ra
     best = int(np.argmin(entropy))
     count, size = inside[best].tolist()
     population = (sizes.sum(), counts.sum(), size)
-    tail = min(hypergeom.cdf(count, *population), hypergeom.sf(count - 1, *population))
+    is_high = count / size > counts.sum() / sizes.sum()
+    tail = hypergeom.sf(count - 1, *population) if is_high else hypergeom.cdf(count, *population)
     return Difference(compared[best], count, size, *outside[best].tolist(), float(2 * tail * len(compared)))
 
 

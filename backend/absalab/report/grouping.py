@@ -23,10 +23,11 @@ _SAMPLE = 500  # cells by which a column's kind is told
 _MOSTLY = 0.7  # of them must be of that kind
 _DATE_NAME = re.compile(r"date|datum|fecha|time|month|when|created|posted|submitted|published|日期", re.I)
 _RATING_NAME = re.compile(
-    r"rat(?:ing|ed)|\bstars?\b|stars$|score|overall|satisf|recommend|\b(?:nps|csat|note)\b"
+    r"\brat(?:ing|ed)|\bstars?\b|(?:stars|rating)$|score|overall|satisf|recommend|\b(?:nps|csat|note)\b"
     r"|bewertung|sterne|étoiles|estrellas|puntuaci|评分",
     re.I,
 )
+_NO_RATING_NAME = re.compile(r"count\b|number of|votes|helpful|average|\b(?:avg|mean)\b", re.I)
 _CODE_NAME = re.compile(
     r"\b(?:id|no|nr|code|zip|postcode|sku|branch|store|shop|room)\b(?:\W*number)?\W*$", re.I
 )
@@ -82,8 +83,7 @@ def group_by(sheet: Sheet, name: str, period: Period | None = None, order: Order
         case Kind.NAME:
             grouping = _by_name(column, cells)
         case _:
-            fault = "has a different value in most rows, so it makes no groups" if any(cells) else "is empty"
-            raise AbsaError(f"The column {quoted(column)} {fault}.")
+            raise AbsaError(f"The column {quoted(column)} {_why_no_groups(column, cells)}.")
     return replace(grouping, notes=(*_left_out(grouping, cells), *grouping.notes))
 
 
@@ -123,6 +123,15 @@ def kind_of(column: str, cells: Sequence[str]) -> Kind | None:
     return Kind.NAME if len(set(filled)) <= max(MOST_GROUPS, len(filled) / 2) else None
 
 
+def _why_no_groups(column: str, cells: Sequence[str]) -> str:
+    if not any(cells):
+        return "is empty"
+    if _DATE_NAME.search(column):
+        unread = next(cell for cell in cells if cell and not dates.is_date(cell))
+        return f"has cells such as {quoted(unread)}, which are not read as dates. Write them as 2025-03-31"
+    return "has a different value in most rows, so it makes no groups"
+
+
 def _mostly(sample: Sequence[str], test: Callable[[str], object]) -> bool:
     return sum(bool(test(cell)) for cell in sample) >= _MOSTLY * len(sample)
 
@@ -141,7 +150,8 @@ def _holds_ratings(name: str, sample: Sequence[str]) -> bool:
     if not _mostly(sample, rated.get) or max(rating.value for rating in found) <= 1:  # 0 and 1 are no stars
         return False
     is_marked = 2 * sum(rating.is_marked for rating in found) > len(found)
-    return is_marked or bool(_RATING_NAME.search(name))
+    is_named = bool(_RATING_NAME.search(name)) and not _NO_RATING_NAME.search(name)
+    return is_marked or (is_named and _mostly(sample, lambda cell: (ratings.number_of(cell) or 0) <= 100))
 
 
 def _by_date(column: str, cells: Sequence[str], period: Period | None, order: Order | None) -> Grouping:
