@@ -21,7 +21,7 @@ def test_a_page_opens_on_a_result(page, site, name):
 
 def test_a_typed_review_is_analysed_and_follows_the_user(page, site):
     visit(page, site)
-    page.get_by_role("textbox").fill("The keyboard is lovely.")
+    keyed(page, "text").get_by_role("textbox").fill("The keyboard is lovely.")
     page.keyboard.press("Control+Enter")
     expect(keyed(page, "analysis").locator("mark")).to_have_text(["keyboard"])
     for name in ("Data", "Compare"):

@@ -27,7 +27,7 @@ def test_pinned_cases_are_escaped_for_markdown_and_latex():
 @pytest.mark.browser
 def test_markup_in_a_review_is_shown_as_typed(page, site):
     browser.visit(page, site)
-    page.get_by_role("textbox").fill(MARKUP)
+    browser.keyed(page, "text").get_by_role("textbox").fill(MARKUP)
     page.keyboard.press("Control+Enter")
     browser.expect(browser.keyed(page, "analysis")).to_have_text(MARKUP)
     page.get_by_text("Every word's tag").click()
