@@ -141,7 +141,10 @@ class _Cluster(Workers):
             ) from error
 
     def close(self) -> None:
-        self._client.close()
+        from distributed.utils import silence_logging_cmgr
+
+        with silence_logging_cmgr(logging.CRITICAL):  # a client that is trying to reconnect logs a traceback
+            self._client.close()
 
     def _require_scheduler(self) -> None:
         if self._client.status != "running":
