@@ -28,7 +28,8 @@ from absalab.nn.pretrained import revision_of
 from absalab.runs.info import RunInfo
 from absalab.runs.run import WEIGHTS, Run
 from absalab.runs.store import open_run
-from absalab.serving import building
+from absalab.serving import building, int8
+from absalab.serving.bert import Dense
 from absalab.serving.encoder import ServedEncoder
 
 SENTENCES = [example.text for example in open_corpus("sample").examples("dev")[:24]]
@@ -65,7 +66,7 @@ def stored(tmp_path_factory, encoder):
 def builds(monkeypatch, home):
     """The precision of each graph that has been made, in an empty cache."""
     made, build = [], building.build
-    monkeypatch.setattr(building, "build", lambda source, int8: made.append(int8) or build(source, int8))
+    monkeypatch.setattr(building, "build", lambda source, fast: made.append(fast) or build(source, fast))
     return made
 
 
@@ -126,6 +127,14 @@ def test_int8_is_close_and_a_texts_answer_does_not_depend_on_its_batch(stored):
     assert 1e-5 < abs(together - exact).mean() < 0.01
     alone = np.vstack([probabilities(served, [text], fast=True) for text in TEXTS])
     np.testing.assert_allclose(alone, together, atol=1e-6)
+
+
+def test_no_pair_of_int8_products_overflows_16_bits():
+    weight = np.random.default_rng(0).uniform(-1, 1, (65, 200)).astype(np.float32)
+    rounded, scales, _ = int8._rounded(Dense(weight, np.zeros(200, np.float32)), np.zeros(65, np.float32))
+    assert (abs(rounded * scales - weight) <= 0.501 * scales).all()
+    for inputs in [(255, 255), (255, 0), (0, 255)]:
+        assert abs(np.array(inputs) @ rounded[:64].reshape(32, 2, 200)).max() < 2**15
 
 
 def test_threads_change_no_answer(stored, monkeypatch):

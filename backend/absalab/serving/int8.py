@@ -97,7 +97,10 @@ def _sample(most_pieces: int) -> list[Passage]:
 
 def _rounded(layer: Dense, mean_inputs: np.ndarray) -> tuple[np.ndarray, np.ndarray, np.ndarray]:
     """The weights in int8, a scale for each output, and a bias that undoes the rounding's mean effect."""
-    scales = abs(layer.weight).max(0).clip(_TINY**2) / 127
+    # Without VNNI, an x86 processor adds the products of two neighbouring inputs in 16 bits. That cannot
+    # overflow while the two weights' sum fits a byte too.
+    pair_sums = layer.weight[:-1:2] + layer.weight[1::2]
+    scales = np.maximum(abs(layer.weight).max(0), abs(pair_sums).max(0)).clip(_TINY**2) / 127
     weight = np.rint(layer.weight / scales)
     bias = layer.bias + mean_inputs @ (layer.weight - weight * scales)
     return weight.astype(np.int8), scales, bias

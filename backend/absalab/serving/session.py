@@ -19,8 +19,6 @@ def open_session(files: Files) -> Any:
     options.enable_mem_pattern = False  # it would keep a plan for each shape of batch
     # Optimising would put in the fused operators that `graph.py` avoids.
     options.graph_optimization_level = onnxruntime.GraphOptimizationLevel.ORT_DISABLE_ALL
-    # Without VNNI, an x86 processor's product of unsigned and signed bytes overflows. This avoids it there.
-    options.add_session_config_entry("session.x64quantprecision", "1")
     weights = files[WEIGHTS]
     if isinstance(weights, bytes):
         options.add_external_initializers_from_files_in_memory([WEIGHTS], [weights], [len(weights)])
