@@ -1,4 +1,5 @@
 import os
+import shutil
 import sys
 
 import pytest
@@ -16,7 +17,8 @@ settings.load_profile("seeded")
 def shared_home(tmp_path_factory):
     """Tests never touch the user's own runs."""
     os.environ["ABSALAB_HOME"] = str(folder := tmp_path_factory.mktemp("home"))
-    return folder
+    yield folder
+    shutil.rmtree(folder / "cache" / "serving", ignore_errors=True)  # a gigabyte, which pytest would keep
 
 
 @pytest.fixture

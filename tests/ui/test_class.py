@@ -29,4 +29,5 @@ def test_two_students_see_nothing_of_each_other_and_a_link_restores_a_lesson(chr
 
         page.get_by_role("link", name="Train", exact=True).click()
         expect(page.get_by_text("nobody can train")).to_be_visible()
-    assert not [path for path in home.rglob("*") if path.is_file()]
+    models = home / "cache" / "serving"  # made from the starters, and from nothing of a student's
+    assert not [path for path in home.rglob("*") if path.is_file() and not path.is_relative_to(models)]
