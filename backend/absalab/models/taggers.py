@@ -103,7 +103,7 @@ class Tagger(Model[Pieces]):
         self._finds_opinions = settings.opinions
         o_bias = _o_bias(settings, self.encoder.depth)
         if settings.opinions:
-            self.opinion_classifier = nn.Linear(self.encoder.width, len(self.tasks[1].labels))
+            self.opinion_classifier = nn.Linear(self.encoder.width, len(OpinionTagging().labels))
             self.linker = LinkScorer(self.encoder.width, REACH)
             _favour_outside(self.opinion_classifier, o_bias)
         _favour_outside(self.classifier, o_bias)

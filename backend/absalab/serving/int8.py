@@ -74,17 +74,16 @@ def measure_inputs(bert: Bert, speller: Speller, most_pieces: int) -> list[Input
     """For each dense layer, from a pass in float32 over some of the sample's sentences."""
     session = open_session(Graph(bert).files(with_dense_inputs=True))
     spelt = [Spelt.of(speller.spell(passage, most_pieces)) for passage in _sample(most_pieces)]
-    largest, sums, counts = [], [], []  # each [batches][layers]
+    summaries = []  # [batches][layers]
     for group in batched(spelt, bert.width):
         batch = feeds([spelt[index] for index in group], bert.attention_heads, every_piece=True)
         _, *by_layer = session.run(None, batch)
-        largest.append([abs(inputs).max(0) for inputs in by_layer])
-        sums.append([inputs.sum(0) for inputs in by_layer])
-        counts.append([len(inputs) for inputs in by_layer])
-    return [
-        Inputs(np.max([row[layer] for row in largest], 0), sum(row[layer] for row in sums) / int(count))
-        for layer, count in enumerate(np.sum(counts, 0))
-    ]
+        summaries.append([(abs(inputs).max(0), inputs.sum(0), len(inputs)) for inputs in by_layer])
+    measured = []
+    for of_layer in zip(*summaries, strict=True):
+        largest, sums, counts = zip(*of_layer, strict=True)
+        measured.append(Inputs(np.max(largest, 0), np.sum(sums, 0) / sum(counts)))
+    return measured
 
 
 def _sample(most_pieces: int) -> list[Passage]:
