@@ -9,7 +9,7 @@ from absalab.report import wording
 from absalab.report.breakdown import Breakdown
 from absalab.report.dates import Period
 from absalab.report.grouping import Grouping, Kind
-from absalab.report.mentions import COMPLAINTS, SIDES, TOPIC, Subject
+from absalab.report.mentions import ASPECT, COMPLAINTS, SIDES, TOPIC, Subject
 
 MONTHS = [f"{month} 2025" for month in ("Jan", "Feb", "Mar", "Apr", "May", "Jun", "Jul", "Aug")]
 DIRT = (Subject(TOPIC, "cleanliness"), COMPLAINTS)
@@ -71,6 +71,13 @@ def test_groups_and_ratings_are_named():
         "Complaints about cleanliness appear in 20% of the reviews rated 2 ★ or lower, "
         "against 2% of the rest."
     ]
+
+
+def test_an_aspect_does_not_echo_the_topic_of_its_name():
+    grouping = Grouping("Branch", Kind.NAME, ["A", "B"], np.repeat([0, 1], 100))
+    subjects = [Subject(ASPECT, "staff"), Subject(ASPECT, "porter"), Subject(TOPIC, "Staff")]
+    breakdown = Breakdown.of(grouping, {(subject, COMPLAINTS): np.arange(40) for subject in subjects})
+    assert [change.subject.name for change in breakdown.clear_changes] == ["Staff", "porter"]
 
 
 def test_no_change_and_too_few_reviews_are_said():

@@ -4,6 +4,7 @@ import csv
 import re
 import sys
 from dataclasses import replace
+from functools import partial
 from html.parser import HTMLParser
 
 import numpy as np
@@ -12,12 +13,14 @@ from openpyxl import load_workbook
 
 import absalab.cli
 from absalab import classroom
+from absalab.analysis.count_checks import CheckedCount, Estimate, Stratum
 from absalab.cli import report_steps
 from absalab.data.corpora import open_corpus
 from absalab.data.example import Aspect, Example, Opinion
 from absalab.data.words import Span
 from absalab.inference.pipeline import Pipeline
 from absalab.report import analysing, cache
+from absalab.report.content import Making
 from absalab.report.packing import pack, unpack
 from absalab.topics.matcher import Matcher
 
@@ -118,7 +121,7 @@ def test_it_says_how_many_complain_and_that_it_is_getting_worse(report, hotels):
     assert status == 0
     assert "Most criticised is cleanliness, in 45 reviews (28%)." in findings  # of 90 mentions
     assert "cleanliness rose from 5% of reviews before Mar 2025 to 50% since." in findings
-    assert "1 rated high but mostly complaining, and 0 rated low" in findings
+    assert "disagree: 1 rated high but complaining." in findings
     document = Document(hotels.with_name("report.html"))
     wanted = ("1 review has no date", "1 row with no text", "“analyser”", "“word-lists”", DIRTY, "line 162")
     for words in (*findings.splitlines(), *wanted):
@@ -177,6 +180,15 @@ def test_one_review_with_no_opinion_makes_a_report(report, write, out):
     file = write(("text", "date", "stars"), ("We came by train.", "2025-01-01", 3))
     status, findings, _ = report(file, "--by", "date", out=out)
     assert (status, findings.splitlines()[0]) == (0, "No aspect is criticised.")
+
+
+def test_a_users_check_is_quoted(report, hotels, monkeypatch):
+    check = CheckedCount("cleanliness", "negative", 45, Estimate(60, 50, 70, (Stratum(161, 40, 15),)))
+    monkeypatch.setattr(report_steps, "Making", partial(Making, checks=[check]))
+    report(hotels, *TOPICS)
+    text = Document(hotels.with_name("report.html")).text
+    assert check.sentence() in text
+    assert "Nobody has checked" not in text
 
 
 def test_suggested_topics_are_said_to_be(report, hotels):

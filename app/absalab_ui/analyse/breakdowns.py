@@ -49,7 +49,7 @@ def show_charts(report: Report, breakdown: Breakdown | None, data: str, source: 
 
 
 def show_disagreements(report: Report, found: Disagreements, data: str) -> None:
-    label = f"Where stars and text disagree: {counted(found.count, 'reviews')}"
+    label = f"Where stars and text disagree: {counted(found.total, 'reviews')}"
     expander = kept.expander(label, "disagreeing", on=data)
     if not expander.open:
         return
@@ -86,7 +86,8 @@ def _show_groups(breakdown: Breakdown, measure: Measure, group: str | None, sour
     verdict = (
         wording.change_sentence(grouping, change) if change else "No group stands out by more than chance."
     )
-    st.markdown(f"**{literal(title)}.** {literal(verdict) if breakdown.changes else ''}")
+    st.markdown(f"**{literal(title)}**")
+    st.caption(literal(verdict if breakdown.changes else wording.differences(breakdown, 1)[0]))
     has_thin = (table.thin & (table.reviews > 0)).any()
     thin = f"A hatched bar is a thin group, of fewer than {THIN} reviews." if has_thin else ""
     legend = ["With 95% intervals.", thin, *grouping.notes, "Click a bar to read its reviews.", source]

@@ -54,6 +54,8 @@ def show_report(corpus: Corpus, run: Run, extractor: Run | None) -> None:
         _offer_downloads(report, corpus.plain_name.rpartition("/")[2])
     with st.container(border=True, key="findings"):
         st.markdown("\n".join(f"- {literal(sentence)}" for sentence in wording.findings(report)))
+        if report.making.are_suggested and report.topics:
+            st.caption(f"{wording.SUGGESTED} Type your own above.")
         for check in report.making.checks:
             st.caption(literal(check.sentence()))
         if missing := wording.what_columns_would_add(list(file.kinds.values())):

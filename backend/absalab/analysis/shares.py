@@ -16,19 +16,9 @@ class Difference(NamedTuple):
     """The share in some groups, against that in all the others."""
 
     groups: range
-    count: int
-    size: int
-    other_count: int
-    other_size: int
+    share: float
+    other_share: float
     p: float  # it allows for this one having been picked as the clearest
-
-    @property
-    def share(self) -> float:
-        return self.count / self.size
-
-    @property
-    def other_share(self) -> float:
-        return self.other_count / self.other_size
 
     @property
     def gap(self) -> float:
@@ -73,11 +63,11 @@ def clearest_difference(counts: np.ndarray, sizes: np.ndarray, compared: list[ra
         size * (entr(count / size) + entr(1 - count / size)) for count, size in (inside.T, outside.T)
     )
     best = int(np.argmin(entropy))
-    count, size = inside[best].tolist()
+    (count, size), (other_count, other_size) = inside[best].tolist(), outside[best].tolist()
+    share, other_share = count / size, other_count / other_size
     population = (sizes.sum(), counts.sum(), size)
-    is_high = count / size > counts.sum() / sizes.sum()
-    tail = hypergeom.sf(count - 1, *population) if is_high else hypergeom.cdf(count, *population)
-    return Difference(compared[best], count, size, *outside[best].tolist(), float(2 * tail * len(compared)))
+    tail = hypergeom.sf(count - 1, *population) if share > other_share else hypergeom.cdf(count, *population)
+    return Difference(compared[best], share, other_share, float(2 * tail * len(compared)))
 
 
 def clearest_change(counts: np.ndarray, sizes: np.ndarray, compared: list[range]) -> Difference:

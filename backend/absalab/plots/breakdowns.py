@@ -72,10 +72,10 @@ def _bars(
     return {
         across: list(range(len(table))),
         along: table.share,
-        f"error_{along}": {**interval, "color": palette.MUTED, "thickness": 1.5, "width": 0},
+        f"error_{along}": {**interval, "color": palette.MUTED, "thickness": 2.5, "width": 0},
         "orientation": "v" if is_upright else "h",
         "marker": {
-            "color": [palette.translucent(colour, 0.2 if thin else 0.8) for thin in table.thin],
+            "color": [palette.translucent(colour, 0.15 if thin else 0.55) for thin in table.thin],
             "pattern": {"shape": ["/" if thin else "" for thin in table.thin], "fillmode": "overlay"},
             "line": outline(is_chosen),
         },

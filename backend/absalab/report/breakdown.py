@@ -11,7 +11,7 @@ import pandas as pd
 from absalab.analysis import shares
 from absalab.analysis.shares import Difference
 from absalab.report.grouping import NO_GROUP, Grouping, Kind
-from absalab.report.mentions import COMPLAINTS, TOPIC, Subject
+from absalab.report.mentions import ASPECT, COMPLAINTS, TOPIC, Subject
 
 Measure = tuple[Subject, str]  # and a side: the complaints about it, or its praise
 
@@ -21,6 +21,10 @@ class Change(NamedTuple):
     side: str
     difference: Difference
     p: float  # after allowing for every comparison in this column
+
+    @property
+    def measure(self) -> Measure:
+        return self.subject, self.side
 
     @property
     def is_clear(self) -> bool:
@@ -59,12 +63,20 @@ class Breakdown:
 
     @property
     def clear_changes(self) -> list[Change]:
-        """Those in the complaints about topics come first."""
+        """Those in the complaints about topics come first. An aspect does not echo a topic of its name."""
         clear = [change for change in self.changes if change.is_clear]
-        return sorted(clear, key=lambda change: not _is_main((change.subject, change.side)))
+        echoes = {
+            (Subject(ASPECT, change.subject.name.lower()), change.side)
+            for change in clear
+            if change.subject.kind == TOPIC
+        }
+        distinct = [change for change in clear if change.measure not in echoes]
+        return sorted(distinct, key=lambda change: not _is_main(change.measure))
 
     def clear_change(self, measure: Measure) -> Change | None:
-        return next((c for c in self.changes if c.is_clear and (c.subject, c.side) == measure), None)
+        return next(
+            (change for change in self.changes if change.is_clear and change.measure == measure), None
+        )
 
     def shares(self, measure: Measure) -> pd.DataFrame:
         """A row for each group."""

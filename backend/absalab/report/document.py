@@ -86,7 +86,7 @@ def _series(report: Report, breakdown: Breakdown) -> list[Series]:
     ]
     aspects = criticised[:_CHARTED_ASPECTS] if report.topics else criticised
     measures: list[Measure] = [(subject, COMPLAINTS) for subject in (*report.topics, *aspects)]
-    measures += [(change.subject, change.side) for change in breakdown.clear_changes[:_NAMED_CHANGES]]
+    measures += [change.measure for change in breakdown.clear_changes[:_NAMED_CHANGES]]
     tables = {measure: breakdown.shares(measure) for measure in measures}
     scales = {side: _scale([table for (_, of), table in tables.items() if of == side]) for side in SIDES}
     return [

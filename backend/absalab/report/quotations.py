@@ -38,7 +38,7 @@ class Disagreements(NamedTuple):
     agreeing: int
 
     @property
-    def count(self) -> int:
+    def total(self) -> int:
         return len(self.rated_high) + len(self.rated_low)
 
 

@@ -22,6 +22,7 @@ METHOD = (
     f"were compared. In a column that has none, chance fakes one in at most {FALSE_ALARMS:.0%} of reports. "
     "So a small one may be real and go unnamed."
 )
+SUGGESTED = "No topics were named, so these were suggested from the reviews."
 _LEAST_REPEATED = 60  # characters; many people write the same short review
 
 
@@ -46,7 +47,7 @@ def findings(report: Report) -> list[str]:
     sentences = [_commonest(report, subjects, COMPLAINTS), _commonest(report, subjects, PRAISE)]
     for breakdown in report.breakdowns:
         sentences.append(" ".join(differences(breakdown, 2 if breakdown.grouping.kind is Kind.DATE else 1)))
-    if report.disagreements and report.disagreements.count:
+    if report.disagreements and report.disagreements.total:
         sentences.append(disagreement(report.disagreements))
     return sentences
 
@@ -114,14 +115,12 @@ def legend(breakdown: Breakdown) -> str:
 
 
 def disagreement(found: Disagreements) -> str:
-    high, low = len(found.rated_high), len(found.rated_low)
-    if not found.count:
+    if not found.total:
         return "In no review do the rating and the text disagree."
-    sentence = (
-        f"In {counted(found.count, 'reviews')} the rating and the text seem to disagree: "
-        f"{high:,} rated high but mostly complaining, and {low:,} rated low but mostly praising."
-    )
-    if found.count > max(found.agreeing, THIN):
+    kinds = {"rated high but complaining": found.rated_high, "rated low but praising": found.rated_low}
+    parts = ", and ".join(f"{len(reviews):,} {kind}" for kind, reviews in kinds.items() if reviews)
+    sentence = f"In {counted(found.total, 'reviews')} the rating and the text seem to disagree: {parts}."
+    if found.total > max(found.agreeing, THIN):
         sentence += f" That is more than agree, so in {found.rating.column} a low number may be the best."
     return sentence
 
