@@ -5,6 +5,7 @@ from pathlib import Path
 
 import pytest
 
+from absalab import classroom
 from absalab.data import corrections, topic_journal
 from absalab.data.datasets import remove_dataset, store_dataset
 from absalab.data.journal import ChangedElsewhereError
@@ -78,6 +79,17 @@ def test_a_discarded_sample_takes_no_answer_and_comes_back_unless_another_has_be
     assert begun().id != sample.id
     with pytest.raises(ChangedElsewhereError):
         topic_journal.restore_sample(DATA, QUESTION, sample.id)
+
+
+def test_in_a_classroom_each_visitor_has_their_own(home, tmp_path, monkeypatch):
+    monkeypatch.setenv(classroom.SWITCH, "1")
+    monkeypatch.setattr(classroom, "_visitors_folder", lambda: tmp_path / "first")
+    topic_journal.save_topics("sample", TOPICS)
+    topic_journal.mark("sample", PLACE, RIGHT, based_on=None)
+    begun("sample")
+    monkeypatch.setattr(classroom, "_visitors_folder", lambda: tmp_path / "second")
+    assert stored("sample") == ((), {}, {})
+    assert not home.exists()
 
 
 def test_all_goes_with_its_data_set_and_no_other(home):
