@@ -14,7 +14,7 @@ with heading:
 
 box, choices = st.columns([5, 2])
 with choices:
-    run = controls.run_picker("Run (a trained model)", "run", lambda run: run.can_answer)
+    run = controls.run_picker("Run", "run", lambda run: run.can_answer)
     extractor = None
     if run.abilities.needs_terms:
         extractor = controls.run_picker(

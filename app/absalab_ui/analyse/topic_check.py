@@ -12,12 +12,13 @@ from absalab.data import topic_journal
 from absalab.data.topic_journal import Question, Sample
 from absalab.plots.markup import marked
 from absalab_ui.analyse.topic_state import FileTopics
-from absalab_ui.shared import state
+from absalab_ui.shared import in_view, state
 from absalab_ui.shared.confirmations import confirm, quoted
 from absalab_ui.shared.double_clicks import once
 from absalab_ui.shared.markup import literal
 
 _CONTINUED = "continued check"
+_REVIEW = "checked-review"
 _STRATA = ("Counted", "Left out, but close", "Left out, and not close")
 
 
@@ -54,13 +55,14 @@ def _offer_sample(found: FileTopics, topic: str, polarity: str | None) -> None:
         sizes, drawn = count_checks.draw(strata, np.random.default_rng())
         topic_journal.begin_sample(found.data, found.question(topic, polarity), sizes, drawn)
         state.remember("topic", topic)
+        in_view.reveal(_REVIEW)
 
     st.write(
         literal(
             f"Read {min(ROUND, found.counts.reviews)} reviews, and say which of them "
             f"{reviews_that(topic, polarity)}. They are drawn at random, some from the counted reviews and "
-            "some from the rest, so they show both wrong counts and misses. You then get a corrected count, "
-            "with a range."
+            "some from the rest, to find both what was counted by mistake and what was missed. "
+            "You then get a corrected count, with a range."
         )
     )
     st.caption("Mark a few sentences first: the better the automatic count, the narrower the range.")
@@ -82,11 +84,11 @@ def _ask(found: FileTopics, question: str, sample: Sample) -> None:
                 width=120,
                 on_click=once(partial(_answer, found.data, sample, answer, texts[0].text)),
             )
-    with st.container(border=True, key="checked review"):
+    with st.container(border=True, key=_REVIEW):
         for text in texts:
             st.html(marked(text.text, []))
     st.caption(
-        "Nothing is highlighted, so that you judge for yourself. Your answers do not change the matching."
+        "Nothing is highlighted, so you judge for yourself. Your answers leave the automatic count alone."
     )
 
 
@@ -117,13 +119,13 @@ def _show_workings(estimate: Estimate, count_now: int) -> None:
             "Reviews": f"{stratum.size:,}",
             "You checked": f"{stratum.checked:,}",
             "You said yes": f"{stratum.found:,}",
-            "So, among them all": _in_range(stratum),
+            "Likely yes, if you read them all": _in_range(stratum),
         }
         for name, stratum in zip(_STRATA, estimate.strata, strict=True)
         if stratum.size
     ]
     st.table(rows, hide_index=True, border="horizontal")
-    note = "A few misses among many left-out reviews are hard to rule out, so the range is wider above."
+    note = "The range reaches far up because a small sample cannot rule out a few misses among many reviews."
     is_skewed = estimate.high - estimate.count > 1.5 * (estimate.count - estimate.low)
     notes = [note] if is_skewed else []
     count_then = estimate.strata[count_checks.COUNTED].size

@@ -96,10 +96,10 @@ def _show_marks(found: FileTopics, topic: str, polarity: str | None) -> None:
     with kept.expander("Your marks on this topic", "marks") as opened:
         if not opened.open:
             return
-        st.caption(f"There are {len(places):,}. The latest come first.")
+        st.caption(f"{len(places):,} in all, the latest first.")
         cards = st.container()
         for place in places[_page_of(len(places), "marks", (found.data, topic))]:
-            with cards.container(horizontal=True, vertical_alignment="center", gap="xsmall"):
+            with cards.container(border=True, horizontal=True, vertical_alignment="center", gap="xsmall"):
                 if text := found.statements.text_with(place.text):
                     st.html(_excerpt(text, Mark(place.start, place.end, palette.MUTED)))
                 _Marking(found, topic, polarity, place).show_verdict("marks")

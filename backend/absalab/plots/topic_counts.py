@@ -25,6 +25,7 @@ def counts_figure(counts: pd.DataFrame) -> go.Figure:
             marker_color=palette.colour(polarity) if polarity else palette.MUTED,
             texttemplate="%{x:,}",
             textposition="outside",
+            unselected_textfont_color=palette.MUTED,  # Plotly would all but hide them after a click
             cliponaxis=False,
             customdata=[[topic, side] for topic in counts.index],
             hovertemplate="%{x:,} reviews<extra></extra>",
