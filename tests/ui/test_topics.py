@@ -16,6 +16,7 @@ from absalab.data.mapping import Mapping
 from absalab.inference.pipeline import Pipeline
 from absalab.paths import BUNDLE
 from absalab.runs import cautions
+from absalab.topics import matching
 from absalab_ui.analyse import statements
 from absalab_ui.shared import caches
 from tiny import opined
@@ -68,6 +69,10 @@ class WordMatcher:
         return np.array([[axis == topic.name.lower() for axis in AXES] for topic in topics], float)
 
 
+def plain_cosines(index, topics, matcher):
+    return index.dot(matcher.topic_vectors(topics))
+
+
 @pytest.fixture
 def calls(home, monkeypatch):
     """How many texts each model has read."""
@@ -85,6 +90,7 @@ def calls(home, monkeypatch):
     monkeypatch.setattr(caches, "predictor", lambda run: None)
     monkeypatch.setattr(cautions, "has_other_language", has_other_language)
     monkeypatch.setattr(statements, "matcher_for", lambda run: WordMatcher(calls))
+    monkeypatch.setattr(matching, "likeness_of", plain_cosines, raising=False)
     st.cache_resource.clear()
     content = pd.DataFrame(ROWS, columns=["liked", "disliked"]).to_csv(index=False).encode()
     store_dataset(content, "stays.csv", Mapping({"text": "liked"}, more_texts=("disliked",)))
