@@ -2,6 +2,7 @@
 
 import re
 from collections.abc import Iterable, Iterator, Mapping, Sequence
+from itertools import chain
 from os import PathLike
 from pathlib import Path
 from typing import NamedTuple
@@ -18,7 +19,8 @@ _WIDE_MARKS = str.maketrans("，、；：（）", ",,;:()")
 _BULLET = re.compile(r"^\s*(?:[-*•]|\d+[.)])\s+")
 _HEADER = re.compile(r"\W*(?:topics?|names?)\W*(?:[,;\t]\W*(?:example|word|keyword).*)?", re.IGNORECASE)
 _BRACKETED = re.compile(r"(?P<name>[^,;\t()]++)(?:\((?P<words>[^()]*+)\)\s*+)?(?:[,;\t]|$)|[,;\t]")
-_COMMAS = re.compile(r"[,;\t]")
+_COMMAS, _HAS_WORDS = re.compile(r"[,;\t]"), re.compile(r"[:(]")
+_MARKS = re.compile(r"[,;:()，、；：（）]")
 _HOW = 'Write them as "cleanliness, staff", or with example words as "cleanliness (dirty, dust), staff".'
 
 
@@ -39,7 +41,9 @@ def topics_from(given: Given) -> Topics:
         return parse_topics(given)
     if isinstance(given, Mapping):
         return _checked(Topic(str(name), _listed(words)) for name, words in given.items())
-    return _checked(item if isinstance(item, Topic) else Topic(str(item)) for item in given)
+    if not isinstance(given, Iterable):
+        raise AbsaError("Give the topics as a list of names, or as a dict from names to example words.")
+    return _checked(chain.from_iterable(map(_from_item, given)))
 
 
 def parse_topics(text: str) -> Topics:
@@ -51,8 +55,6 @@ def parse_topics(text: str) -> Topics:
 
 def read_topics(content: bytes, name: str) -> Topics:
     """As typed; or, in a file that a spreadsheet saved, a topic in each row with its words beside it."""
-    import csv
-
     from absalab.data.mapping import Mapping as Choices
     from absalab.data.receipt import Receipt
     from absalab.data.source import Source
@@ -60,11 +62,11 @@ def read_topics(content: bytes, name: str) -> Topics:
     _require_small(len(content), name)
     text = Source(content, Choices(), Receipt(name)).text.translate(_WIDE_MARKS)
     lines = [line for line in text.splitlines() if line.strip(' ,;\t"') and not line.lstrip().startswith("#")]
-    has_header = bool(lines) and bool(_HEADER.fullmatch(lines[0]))
-    rows = lines[has_header:]
-    if any(mark in row for row in rows for mark in ":(") or (len(rows) == 1 and not has_header):
+    headers = [number for number, line in enumerate(lines[:5], 1) if _HEADER.fullmatch(line)]
+    rows = lines[max(headers, default=0) :]
+    if any(map(_HAS_WORDS.search, rows)) or (len(rows) == 1 and not headers):
         return parse_topics("\n".join(rows))
-    cells = (_split(",".join(row)) for row in csv.reader(_BULLET.sub("", row) for row in rows))
+    cells = (_split(_BULLET.sub("", row)) for row in rows)
     return _checked(Topic(row[0], row[1:]) for row in cells if row)
 
 
@@ -85,14 +87,19 @@ def _read_file(path: Path) -> Topics:
     return read_topics(path.read_bytes(), path.name)
 
 
+def _from_item(item: str | Topic) -> Iterable[Topic]:
+    """An item of a list is one topic, even if its name has a comma."""
+    if isinstance(item, Topic):
+        return [item]
+    return _on_a_line(str(item)) if _HAS_WORDS.search(str(item)) else [Topic(str(item))]
+
+
 def _on_a_line(line: str) -> Iterator[Topic]:
     line = _BULLET.sub("", line).strip()
     if ":" not in line:
         yield from _with_brackets(line)
         return
-    parts = line.split(";")
-    is_one_topic = line.count(":") == 1 and ":" in parts[0] and "," not in line and len(parts) > 2
-    for part in [line] if is_one_topic else parts:
+    for part in line.split(";"):
         names, colon, words = part.partition(":")
         if ":" in words:
             raise AbsaError(f"It is not clear where one topic ends in {quoted(part.strip())}. {_HOW}")
@@ -123,7 +130,8 @@ def _split(words: str) -> tuple[str, ...]:
 
 
 def _tidy(text: str) -> str:
-    return " ".join(text.split()).strip("\"'“”‘’ ")
+    """Without the marks that part topics and words, so that it can be typed back in."""
+    return " ".join(_MARKS.sub(" ", text).split()).strip("\"'“”‘’-*•# ")
 
 
 def _checked(topics: Iterable[Topic]) -> Topics:
