@@ -52,7 +52,7 @@ class LoadedRun:
         topics: "GivenTopics | None" = None,
         **choices: Unpack[Choices],
     ) -> Any:
-        """A record for each text, as `absalab predict --json` prints it. `fast` allows bf16.
+        """A record for each text, as `absalab predict --json` prints it. `fast` lowers the precision.
 
         A string is a text, so give a file as a `Path`. For a DataFrame, or with `per`, the result is a
         DataFrame: the rows with our columns added, one for each "review" or for each "aspect".

@@ -68,7 +68,9 @@ def predict(
     sheet: SheetOption = None,
     header: HeaderOption = None,
     encoding: EncodingOption = None,
-    fast: Annotated[bool, typer.Option("--fast", help="Compute in bf16, where that is faster.")] = False,
+    fast: Annotated[
+        bool, typer.Option("--fast", help="Compute in lower precision, which is faster.")
+    ] = False,
 ) -> None:
     """Find the aspects of texts, and their polarity."""
     format = _format(out, as_json)

@@ -7,6 +7,7 @@ from typing import Self
 import numpy as np
 
 from absalab.data.example import POLARITIES, Example
+from absalab.topics.keywords import WORDS_KEPT, word_hashes
 from absalab.topics.matcher import Matcher
 from absalab.topics.statements import statements_of
 
@@ -23,6 +24,7 @@ class StatementIndex:
     end: np.ndarray
     polarity: np.ndarray  # an index of POLARITIES
     is_opinion: np.ndarray  # false for a clause in which the analyser found none
+    words: np.ndarray  # [statements, WORDS_KEPT], as hashes
     vectors: np.ndarray  # [statements, width], in float16
 
     @classmethod
@@ -33,6 +35,7 @@ class StatementIndex:
         places = [place for place, found in enumerate(statements) for _ in found]
         flat = [statement for found in statements for statement in found]
         spans = [statement.span(answers[place]) for place, statement in zip(places, flat, strict=True)]
+        words = [word_hashes(answers[place], said) for place, said in zip(places, flat, strict=True)]
         start, end = np.array(spans, np.int32).reshape(-1, 2).T
         stated = np.array([_polarity_index(said.opinion and said.opinion.polarity) for said in flat], np.int8)
         return cls(
@@ -42,6 +45,7 @@ class StatementIndex:
             end=end,
             polarity=np.where(stated < 0, matcher.polarities(vectors), stated).astype(np.int8),
             is_opinion=np.array([statement.opinion is not None for statement in flat], bool),
+            words=np.array(words, np.uint32).reshape(-1, WORDS_KEPT),
             vectors=vectors.astype(np.float16),
         )
 

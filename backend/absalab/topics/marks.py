@@ -8,7 +8,7 @@ import numpy as np
 from absalab.topics.index import StatementIndex
 
 _PRIOR_VARIANCE = 30.0  # of the correction to a logit
-_NEWTON_STEPS = 12
+_STEPS = 100
 _MOST_LEARNT = 500  # the latest marks of a topic, since the cost grows with their cube
 
 
@@ -65,11 +65,12 @@ def correction(vectors: np.ndarray, logits: np.ndarray, is_right: np.ndarray) ->
     They are a sum of the marked vectors, so Newton's method solves for one coefficient a mark.
     """
     kernel = _PRIOR_VARIANCE * vectors @ vectors.T
+    # With the upper bound of the Hessian in its place, no step overshoots.
+    inverse_hessian = np.linalg.inv(np.eye(len(vectors)) + 0.25 * kernel)
     coefficients = np.zeros(len(vectors))
-    for _ in range(_NEWTON_STEPS):
+    for _ in range(_STEPS):
         believed = sigmoid(logits + kernel @ coefficients)
-        hessian = np.eye(len(vectors)) + 0.25 * kernel  # the upper bound, with which no step overshoots
-        coefficients += np.linalg.solve(hessian, is_right - believed - coefficients)
+        coefficients += inverse_hessian @ (is_right - believed - coefficients)
     return _PRIOR_VARIANCE * coefficients @ vectors
 
 

@@ -6,26 +6,33 @@ from functools import cache
 from itertools import accumulate
 from pathlib import Path
 from typing import Any
+from zlib import crc32
 
 import numpy as np
+from safetensors import safe_open
 
 from absalab.data.example import Example
+from absalab.inference.predictor import LOADING
+from absalab.nn.passages import Passage
 from absalab.runs.run import Run
+from absalab.tasks.windows import windows
 from absalab.topics.naming import Topic
 from absalab.topics.statements import Statement
 
 WordStates = Callable[[Sequence[Example]], np.ndarray]  # [the examples' words, end to end, width]
-WEIGHTS = Path(__file__).with_name("weights")
+ENGLISH = Path(__file__).with_name("topic-matcher.safetensors")
+MULTILINGUAL = Path(__file__).with_name("topic-matcher-multilingual.safetensors")
+_MAKERS_OF_AN_INDEX = ("index.py", "keywords.py", "matcher.py", "statements.py")
 
 
 @dataclass(frozen=True, eq=False)
 class Matcher:
     name: str
-    identity: str  # changes with the weights
+    identity: str  # changes whenever a statement's vector may
     word_states: WordStates
     polarity_weights: np.ndarray  # [polarities, width]
     polarity_bias: np.ndarray
-    cut: float  # the cosine from which a statement counts for a topic
+    cut: float  # the likeness from which a statement counts for a topic
     _last_topics: dict[tuple[Topic, ...], np.ndarray] = field(default_factory=dict)
 
     def vectors(self, examples: Sequence[Example], statements: Sequence[Sequence[Statement]]) -> np.ndarray:
@@ -77,26 +84,34 @@ def unit(vectors: np.ndarray) -> np.ndarray:
 
 
 def matcher_for(run: Run | None) -> Matcher:
-    """The one for the texts that this run reads. It is loaded once, and threads may share it."""
-    return _load()
+    """The one for the languages that this run reads. It is loaded once, and threads may share it."""
+    with LOADING:
+        return _shipped(ENGLISH if run is None or run.info.english else MULTILINGUAL)
 
 
 @cache
-def _load() -> Matcher:
-    import torch
+def _shipped(file: Path) -> Matcher:
+    return load_matcher(file)
 
-    from absalab.inference.pool import LOADING
-    from absalab.nn.encoder import Passage, load_encoder
-    from absalab.tasks.windows import windows
 
-    with LOADING:
-        encoder = load_encoder("sentence-transformers/all-MiniLM-L6-v2").eval()
+def load_matcher(file: Path) -> Matcher:
+    """The file holds LoRA adapters and the polarity head; its metadata, the encoder and the cut."""
+    from absalab.serving.encoder import ServedEncoder
+    from absalab.serving.source import Source
 
-    @torch.no_grad()
+    with safe_open(file, "np") as stored:
+        facts = stored.metadata()
+        weights, bias = (
+            stored.get_tensor(f"polarity.{part}").astype(np.float32) for part in ("weight", "bias")
+        )
+    source = Source(facts["encoder"], facts["revision"], file.read_bytes(), owner=file.stem)
+    encoder = ServedEncoder.open(source, int8=True)
+
     def word_states(examples: Sequence[Example]) -> np.ndarray:
-        passages = [Passage(example, window) for example in examples for window in windows(example)]
-        batches = (encoder.prepare(passages[first : first + 64]) for first in range(0, len(passages), 64))
-        means = [pieces.word_means(encoder(pieces).states[-1]).numpy() for pieces in batches]
-        return np.concatenate([np.empty((0, encoder.width), np.float32), *means])
+        return encoder.word_means(
+            [Passage(example, window) for example in examples for window in windows(example)]
+        )
 
-    return Matcher("topic-matcher", "untrained", word_states, np.zeros((3, 384)), np.array([0, 1, 0]), 0.45)
+    code = b"".join(Path(__file__).with_name(name).read_bytes() for name in _MAKERS_OF_AN_INDEX)
+    identity = f"{source.entry(int8=True)} {crc32(code)}"
+    return Matcher(file.stem, identity, word_states, weights, bias, float(facts["cut"]))

@@ -9,12 +9,15 @@ import numpy as np
 
 from absalab.data.example import POLARITIES, Example, TopicMention
 from absalab.topics.index import StatementIndex
+from absalab.topics.keywords import holds_keyword
 from absalab.topics.marks import Mark, corrected, sigmoid
 from absalab.topics.matcher import Matcher
 from absalab.topics.naming import OTHER, Topic
 
-SCALE = 12.0  # from a cosine to a logit
-_RIVAL_MARGIN = 0.1  # a statement's second topic counts only if its cosine is this close to the first's
+_SCALE = 12.0  # from a likeness to a logit
+_KEYWORD_BONUS, _OPINION_BONUS = 0.25, 0.08
+_CONTRAST, _USUAL_COSINE = 0.7, 0.25
+_RIVAL_MARGIN = 0.1  # a statement's second topic counts only if it is this close to the first
 
 
 @dataclass(frozen=True)
@@ -27,10 +30,10 @@ class Matches:
     def of(
         cls, index: StatementIndex, topics: Sequence[Topic], matcher: Matcher, marks: Sequence[Mark] = ()
     ) -> Self:
-        cosines = index.dot(matcher.topic_vectors(topics))
-        best = cosines.max(1, keepdims=True)
-        bars = np.where(cosines == best, matcher.cut, np.maximum(matcher.cut, best - _RIVAL_MARGIN))
-        logits = SCALE * (cosines - bars)
+        likeness = _likeness(index, topics, matcher)
+        best = likeness.max(1, keepdims=True)
+        bars = np.where(likeness == best, matcher.cut, np.maximum(matcher.cut, best - _RIVAL_MARGIN))
+        logits = _SCALE * (likeness - bars)
         by_topic = [
             [mark for mark in marks if mark.topic.casefold() == name.casefold()] for name, _ in topics
         ]
@@ -69,6 +72,16 @@ class Matches:
                 TopicMention(self.names[column], POLARITIES[polarity], float(score), start, end)
             )
         return list(map(tuple, found))
+
+
+def _likeness(index: StatementIndex, topics: Sequence[Topic], matcher: Matcher) -> np.ndarray:
+    """`[statements, topics]`. The constants were chosen on domains that the matcher had not seen."""
+    cosines = index.dot(matcher.topic_vectors(topics))
+    # Whatever is said of a course is somewhat like all of a course's topics, and that tells nothing.
+    excess = cosines - _USUAL_COSINE
+    to_the_others = (excess.sum(1, keepdims=True) - excess) / len(topics)
+    bonus = _KEYWORD_BONUS * holds_keyword(index.words, topics) + _OPINION_BONUS * index.is_opinion[:, None]
+    return cosines - _CONTRAST * to_the_others + bonus
 
 
 def with_topics(answers: Sequence[Example], topics: Sequence[Topic], matcher: Matcher) -> list[Example]:

@@ -17,8 +17,9 @@ _QUALITIES = (
     "fit", "food and drink", "location", "noise", "performance", "price", "quality", "safety", "service",
     "size", "smell", "staff", "taste", "waiting time",
 )  # fmt: skip
+_OVERALL = "overall"
 _MOST_REVIEWS = 2000
-_TERMS_TRIED = 40
+_TERMS_TRIED, _WORDS_TRIED = 40, 15
 _LEAST_SHARE = 0.015  # of the opinions, that a further topic must add
 _EXAMPLE_WORDS = 3
 
@@ -37,8 +38,10 @@ def suggest_topics(
         term for term, count in Counter(filter(None, terms)).most_common(_TERMS_TRIED) if count > 1
     ]
     names = list(dict.fromkeys([*_QUALITIES, *common_terms]))
-    cosines = index.dot(matcher.topic_vectors([Topic(name) for name in names]))
-    fit = (cosines - matcher.cut).clip(0) * index.is_opinion[:, None]  # [statements, names]
+    # A verdict on the whole thing, such as "great hotel", would otherwise make "hotel" the first topic.
+    verdicts, *cosines = index.dot(matcher.topic_vectors([Topic(name) for name in (_OVERALL, *names)])).T
+    is_specific = index.is_opinion & (verdicts < matcher.cut)
+    fit = (np.transpose(cosines) - matcher.cut).clip(0) * is_specific[:, None]  # [statements, names]
     least = max(2, _LEAST_SHARE * index.is_opinion.sum())
     suggested: list[Topic] = []
     while len(suggested) < most:
@@ -46,8 +49,8 @@ def suggest_topics(
         covered = np.flatnonzero(fit[:, best])
         if len(covered) < least:
             break
-        said = [terms[row] if terms[row] not in ("", names[best]) else words[row] for row in covered]
-        suggested.append(Topic(names[best], _commonest(said, names[best])))
+        said = Counter(phrase for row in covered for phrase in (terms[row], words[row]))
+        suggested.append(Topic(names[best], _example_words(names[best], said, matcher)))
         fit[covered] = 0
     return tuple(suggested)
 
@@ -78,6 +81,10 @@ def _plain(text: str) -> str:
     return plain if is_simple and len(plain) <= MOST_CHARACTERS and plain != "other" else ""
 
 
-def _commonest(said: Sequence[str], name: str) -> tuple[str, ...]:
-    counts = Counter(words for words in said if words not in ("", name))
-    return tuple(words for words, count in counts.most_common(_EXAMPLE_WORDS) if count > 1)
+def _example_words(name: str, said: Counter[str], matcher: Matcher) -> tuple[str, ...]:
+    """The commonest that belong to the topic by themselves, as "great" does not."""
+    common = [phrase for phrase, count in said.most_common(_WORDS_TRIED) if phrase and count > 1]
+    others = [phrase for phrase in common if name.removesuffix("s") not in phrase]
+    topic, *vectors = matcher.topic_vectors([Topic(phrase) for phrase in (name, *others)])
+    telling = [phrase for phrase, vector in zip(others, vectors, strict=True) if vector @ topic > matcher.cut]
+    return tuple(telling[:_EXAMPLE_WORDS])
