@@ -86,6 +86,12 @@ TOPICS = {
         "#design_features": "design : decor, modern, stylish",
     },
 }
+TOPICS |= {
+    f"m-absa/hotel/{language}": {
+        pattern.replace("#", " "): wording for pattern, wording in TOPICS["memd/hotel"].items()
+    }
+    for language in ("en", "de", "es", "fr", "zh")
+}
 
 
 def wordings(corpus: str) -> list[Wording]:

@@ -6,7 +6,7 @@ from typing import Self
 
 import numpy as np
 
-from absalab.data.example import POLARITIES, Example
+from absalab.data.example import POLARITIES, Example, Opinion
 from absalab.topics.keywords import WORDS_KEPT, word_hashes
 from absalab.topics.matcher import Matcher
 from absalab.topics.statements import statements_of
@@ -37,7 +37,7 @@ class StatementIndex:
         spans = [statement.span(answers[place]) for place, statement in zip(places, flat, strict=True)]
         words = [word_hashes(answers[place], said) for place, said in zip(places, flat, strict=True)]
         start, end = np.array(spans, np.int32).reshape(-1, 2).T
-        stated = np.array([_polarity_index(said.opinion and said.opinion.polarity) for said in flat], np.int8)
+        stated = np.array([_polarity_index(said.opinion) for said in flat], np.int8)
         return cls(
             keys=np.array([answer.key for answer in answers], np.int64),
             review=np.array(places, np.int32),
@@ -81,5 +81,5 @@ class StatementIndex:
         )
 
 
-def _polarity_index(polarity: str | None) -> int:
-    return POLARITIES.index(polarity) if polarity in POLARITIES else -1
+def _polarity_index(opinion: Opinion | None) -> int:
+    return POLARITIES.index(opinion.polarity) if opinion and opinion.polarity in POLARITIES else -1

@@ -30,7 +30,7 @@ class Matches:
     def of(
         cls, index: StatementIndex, topics: Sequence[Topic], matcher: Matcher, marks: Sequence[Mark] = ()
     ) -> Self:
-        likeness = _likeness(index, topics, matcher)
+        likeness = likeness_of(index, topics, matcher)
         best = likeness.max(1, keepdims=True)
         bars = np.where(likeness == best, matcher.cut, np.maximum(matcher.cut, best - _RIVAL_MARGIN))
         logits = _SCALE * (likeness - bars)
@@ -74,7 +74,7 @@ class Matches:
         return list(map(tuple, found))
 
 
-def _likeness(index: StatementIndex, topics: Sequence[Topic], matcher: Matcher) -> np.ndarray:
+def likeness_of(index: StatementIndex, topics: Sequence[Topic], matcher: Matcher) -> np.ndarray:
     """`[statements, topics]`. The constants were chosen on domains that the matcher had not seen."""
     cosines = index.dot(matcher.topic_vectors(topics))
     # Whatever is said of a course is somewhat like all of a course's topics, and that tells nothing.

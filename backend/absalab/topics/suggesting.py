@@ -2,6 +2,7 @@
 
 from collections import Counter
 from collections.abc import Sequence
+from typing import TypeVar
 
 import numpy as np
 
@@ -22,6 +23,7 @@ _MOST_REVIEWS = 2000
 _TERMS_TRIED, _WORDS_TRIED = 40, 15
 _LEAST_SHARE = 0.015  # of the opinions, that a further topic must add
 _EXAMPLE_WORDS = 3
+_Review = TypeVar("_Review")
 
 
 def suggest_topics(
@@ -55,12 +57,12 @@ def suggest_topics(
     return tuple(suggested)
 
 
-def spread_sample(reviews: Sequence[Example]) -> Sequence[Example]:
+def spread_sample(reviews: Sequence[_Review]) -> Sequence[_Review]:
     """As many as a suggestion needs, from all over the file."""
     return reviews[:: _step(reviews)]
 
 
-def _step(reviews: Sequence[Example]) -> int:
+def _step(reviews: Sequence[object]) -> int:
     return len(reviews) // _MOST_REVIEWS + 1
 
 
