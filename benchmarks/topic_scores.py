@@ -88,9 +88,8 @@ def teacher() -> None:
         )
         best = max(f1(counts(data.gold[:count], _entailed(results, cut))) for cut in np.arange(0.3, 1, 0.05))
         ours = found(Matches.of(index_of(corpus, "test"), data.topics(0), matcher_for(None)))
-        print(
-            f"{corpus}, {count} sentences: teacher {best:.1%}, matcher {f1(counts(data.gold, ours)[:count]):.1%}"
-        )
+        our_f1 = f1(counts(data.gold, ours)[:count])
+        print(f"{corpus}, {count} sentences: teacher {best:.1%}, matcher {our_f1:.1%}")
 
 
 def _entailed(results: list[dict[str, list]], cut: float) -> Labels:
