@@ -8,7 +8,7 @@ class AbsaError(Exception):
     """Its message is one line that names the cause; the command line and the pages show it as it is."""
 
 
-class OutOfMemoryError(AbsaError):
+class OutOfMemoryError(AbsaError, MemoryError):
     """Its message names what to lower."""
 
 

@@ -12,7 +12,6 @@ from functools import cache
 import torch
 
 from absalab.errors import AbsaError, first_line
-from absalab.hardware import keep_freed_memory as keep_freed_memory
 from absalab.hardware import wanted_device
 
 _chosen: ContextVar[str | None] = ContextVar("chosen device", default=None)
