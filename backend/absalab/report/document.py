@@ -61,7 +61,6 @@ def as_html(report: Report) -> bytes:
         ),
         opening=partial(quotations.opening, report.sheet),
         in_blocks=_in_blocks,
-        block_width=_BLOCK_WIDTH,
         topics_line=as_line(report.making.topics),
         span=_span(report),
     )

@@ -14,6 +14,7 @@ from absalab.report.sheet import Sheet
 TOPIC, ASPECT = "topic", "aspect"
 COMPLAINTS, PRAISE = "negative", "positive"
 SIDES = (COMPLAINTS, PRAISE)
+_WEIGHT_WITHOUT_TERM = 0.5  # such an opinion comes with no confidence, and is often misread
 _COLUMNS = {"review": int, "name": object, "polarity": object, "score": float, "start": int, "end": int}
 
 
@@ -27,13 +28,13 @@ class Mentions:
     """Offsets are into `Sheet.text`."""
 
     table: pd.DataFrame  # `kind` and _COLUMNS: a review's clearest mention of each subject and side
-    opinions: np.ndarray  # [reviews, SIDES]: how many opinions each has, on whatever subject
+    opinions: np.ndarray  # [reviews, SIDES]: the weight of each one's opinions, on whatever subject
 
     @classmethod
     def of(cls, sheet: Sheet, answers: Iterable[Example], moved: Mapping[str, str] | None = None) -> Self:
         """`answers` has one for each text of the sheet. `moved` has the user's own groups of terms."""
         topics, terms = [], []
-        opinions = np.zeros((len(sheet), len(SIDES)), int)
+        opinions = np.zeros((len(sheet), len(SIDES)))
         for (review, shift), answer in zip(_origins(sheet), answers, strict=True):
             topics += [
                 (review, said.topic, said.polarity, said.score, said.start + shift, said.end + shift)
@@ -43,8 +44,7 @@ class Mentions:
                 term = " ".join(answer.term(aspect).lower().split())
                 span = (aspect.start + shift, aspect.end + shift)
                 terms += [(review, term, side, score, *span) for side, score in _sides(aspect).items()]
-            polarities = [opinion.polarity for opinion in answer.opinions] or [answer.sentiment]
-            opinions[review] += [polarities.count(side) for side in SIDES]
+            opinions[review] += [_weight(answer, side) for side in SIDES]
         aspects = _table(terms, ASPECT)
         aspects["name"] = aspects.name.map({**first_groups(set(aspects.name)), **(moved or {})})
         table = pd.concat([_table(topics, TOPIC), aspects], ignore_index=True)
@@ -83,6 +83,13 @@ def _sides(aspect: Aspect) -> dict[str | None, float]:
     """With the model's confidence. "Tasty but cold" is both praise and a complaint."""
     sides = SIDES if aspect.polarity == CONFLICT else [opinion.polarity for opinion in aspect.all_opinions]
     return {side: (aspect.probabilities or {}).get(side or "", 1.0) for side in sides}
+
+
+def _weight(answer: Example, side: str) -> float:
+    """An aspect weighs as much as the model is sure of it."""
+    on_terms = sum(_sides(aspect).get(side, 0.0) for aspect in answer.aspects)
+    without_term = [opinion.polarity for opinion in answer.opinions_without_term] + [answer.sentiment]
+    return on_terms + _WEIGHT_WITHOUT_TERM * without_term.count(side)
 
 
 def _table(rows: list[tuple], kind: str) -> pd.DataFrame:

@@ -14,7 +14,7 @@ from absalab.report.sheet import Sheet
 _AROUND, _MOST_MARKED, _MOST_WHOLE, _MOST_CELL = 90, 200, 320, 40  # characters
 _SENTENCE_END = re.compile(r"[.!?]\s|[。！？\n]")
 _LOW, _HIGH = 0.4, 0.8  # of the highest rating: two stars of five, and four
-_ONE_SIDED = 4  # opinions against the rating, for each one that goes with it
+_ONE_SIDED = 4  # times as much must speak against the rating as for it
 _CANDIDATES, _TELLING = 50, 25  # a quotation of fewer characters says little out of its context
 
 
@@ -63,7 +63,7 @@ def opening(sheet: Sheet, review: int) -> Quotation:
 
 
 def disagreements(rating: Grouping, opinions: np.ndarray) -> Disagreements:
-    """`opinions` has each review's number of negative and of positive ones."""
+    """`opinions` has the weight of each review's negative ones, and of its positive ones."""
     negative, positive = opinions.T
     complains = (negative > 0) & (negative >= _ONE_SIDED * positive)
     praises = (positive > 0) & (positive >= _ONE_SIDED * negative)
