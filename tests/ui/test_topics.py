@@ -90,7 +90,7 @@ def calls(home, monkeypatch):
     monkeypatch.setattr(caches, "predictor", lambda run: None)
     monkeypatch.setattr(cautions, "has_other_language", has_other_language)
     monkeypatch.setattr(statements, "matcher_for", lambda run: WordMatcher(calls))
-    monkeypatch.setattr(matching, "likeness_of", plain_cosines, raising=False)
+    monkeypatch.setattr(matching, "likeness_of", plain_cosines)
     st.cache_resource.clear()
     content = pd.DataFrame(ROWS, columns=["liked", "disliked"]).to_csv(index=False).encode()
     store_dataset(content, "stays.csv", Mapping({"text": "liked"}, more_texts=("disliked",)))
