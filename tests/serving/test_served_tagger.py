@@ -1,6 +1,7 @@
 """The torch model is the oracle for all that ONNX Runtime answers."""
 
 import json
+import os
 import shutil
 import subprocess
 import sys
@@ -231,3 +232,15 @@ def test_fast_changes_few_answers_of_an_analyser(name):
         for records in (analyser.predict(texts), analyser.predict(texts, fast=True))
     )
     assert sum(one != other for one, other in zip(exact, fast, strict=True)) <= 0.08 * len(texts)
+
+
+@pytest.mark.slow
+def test_the_dashboards_first_answer_imports_no_torch():
+    open_predictor(open_run("analyser"), "cpu")
+    script = (
+        "import sys, streamlit; from absalab.paths import BUNDLE; from streamlit.testing.v1 import AppTest\n"
+        "streamlit.page_link = lambda *_, **__: None  # a lone page has no others\n"
+        "assert not AppTest.from_file(f'{BUNDLE}/pages/11_analyse.py').run(timeout=120).exception\n"
+        "assert 'onnxruntime' in sys.modules and 'torch' not in sys.modules"
+    )
+    subprocess.run([sys.executable, "-c", script], env={**os.environ, "ABSALAB_DEVICE": "cpu"}, check=True)
