@@ -95,8 +95,10 @@ def _reading_notes(plan: "Plan") -> list[str]:
 
 
 def _dropping_notes(plan: "Plan") -> list[str]:
-    dropped = [f"{count} {why.replace('_', ' ')}" for why, count in plan.splits.dropped.items() if count]
-    return [f"Sentences left out: {', '.join(dropped)}."] if dropped else []
+    from absalab.training.splits import counts_in_words
+
+    dropped = plan.splits.dropped
+    return [counts_in_words(dropped)] if any(dropped.values()) else []
 
 
 def data_parts(data: Data | Sequence[Data]) -> list[Data]:
