@@ -12,9 +12,10 @@ from typing import NamedTuple
 
 import numpy as np
 import torch
-from safetensors.numpy import save_file
+from safetensors.numpy import save as as_bytes
 
 from absalab.models.core.settings import QUICK_ENCODER, Training
+from absalab.nn.devices import keep_freed_memory
 from absalab.nn.pretrained import revision_of
 from absalab.topics.matcher import ENGLISH, MULTILINGUAL, load_matcher
 from topic_matcher import scoring
@@ -23,7 +24,8 @@ from topic_matcher.training import Student, stored_weights, train
 
 DEV = ("m-absa/coursera/en", "memd/clothing")
 LIKE_DEV = ("online-course", "university", "clothes", "shoes")
-_CORPUS_SHARE = 6  # a corpus is drawn as often as this many files of phrases
+# How often a domain is drawn, beside 1 for any other. `business` has what is said of anything.
+_SHARES = dict.fromkeys(CORPORA, 6) | {"business": 4}
 
 
 class Kind(NamedTuple):
@@ -34,8 +36,8 @@ class Kind(NamedTuple):
 
 
 KINDS = {
-    "english": Kind(ENGLISH, QUICK_ENCODER, 16, 700),
-    "multilingual": Kind(MULTILINGUAL, "sentence-transformers/paraphrase-multilingual-MiniLM-L12-v2", 8, 200),
+    "english": Kind(ENGLISH, QUICK_ENCODER, 16, 500),
+    "multilingual": Kind(MULTILINGUAL, "sentence-transformers/paraphrase-multilingual-MiniLM-L12-v2", 8, 150),
 }
 
 
@@ -45,13 +47,14 @@ def trained(kind: Kind, left_out: tuple[str, ...] = ()) -> dict[str, np.ndarray]
     torch.manual_seed(0)
     student = Student(kind.encoder, kind.rank)
     settings = Training(steps=kind.steps, lr=0.001, head_lr=0.05, warmup=0.06)
-    train(student, written + corpora, [1] * len(written) + [_CORPUS_SHARE] * len(corpora), settings)
+    domains = written + corpora
+    train(student, domains, [_SHARES.get(domain.name, 1) for domain in domains], settings)
     return stored_weights(student)
 
 
 def save(kind: Kind, weights: Mapping[str, np.ndarray], cut: float, file: Path) -> None:
     facts = {"encoder": kind.encoder, "revision": str(revision_of(kind.encoder)), "cut": str(cut)}
-    save_file(dict(weights), file, facts)
+    file.write_bytes(as_bytes(dict(weights), facts))
 
 
 def chosen_cut(kind: Kind, weights: Mapping[str, np.ndarray]) -> float:
@@ -67,6 +70,7 @@ def chosen_cut(kind: Kind, weights: Mapping[str, np.ndarray]) -> float:
 
 
 if __name__ == "__main__":
+    keep_freed_memory()
     wanted = KINDS[sys.argv[1] if sys.argv[1:] else "english"]
     best = chosen_cut(wanted, trained(wanted, DEV + LIKE_DEV))
     save(wanted, trained(wanted), best, wanted.file)

@@ -15,6 +15,7 @@ from absalab.topics.matcher import Matcher
 from absalab.topics.naming import OTHER, Topic
 
 _SCALE = 12.0  # from a likeness to a logit
+# These were chosen on domains that the matcher had not seen.
 _KEYWORD_BONUS, _OPINION_BONUS = 0.25, 0.08
 _CONTRAST, _USUAL_COSINE = 0.7, 0.25
 _RIVAL_MARGIN = 0.1  # a statement's second topic counts only if it is this close to the first
@@ -30,9 +31,12 @@ class Matches:
     def of(
         cls, index: StatementIndex, topics: Sequence[Topic], matcher: Matcher, marks: Sequence[Mark] = ()
     ) -> Self:
-        likeness = likeness_of(index, topics, matcher)
+        has_keyword = holds_keyword(index.words, topics)
+        likeness = likeness_of(index, topics, matcher) + _KEYWORD_BONUS * has_keyword
         best = likeness.max(1, keepdims=True)
-        bars = np.where(likeness == best, matcher.cut, np.maximum(matcher.cut, best - _RIVAL_MARGIN))
+        # "Parking cost a fortune" is most like price, but whoever named parking wants it counted there too.
+        has_no_rival = (likeness == best) | has_keyword
+        bars = np.where(has_no_rival, matcher.cut, np.maximum(matcher.cut, best - _RIVAL_MARGIN))
         logits = _SCALE * (likeness - bars)
         by_topic = [
             [mark for mark in marks if mark.topic.casefold() == name.casefold()] for name, _ in topics
@@ -75,13 +79,12 @@ class Matches:
 
 
 def likeness_of(index: StatementIndex, topics: Sequence[Topic], matcher: Matcher) -> np.ndarray:
-    """`[statements, topics]`. The constants were chosen on domains that the matcher had not seen."""
+    """`[statements, topics]`, by meaning alone."""
     cosines = index.dot(matcher.topic_vectors(topics))
     # Whatever is said of a course is somewhat like all of a course's topics, and that tells nothing.
     excess = cosines - _USUAL_COSINE
     to_the_others = (excess.sum(1, keepdims=True) - excess) / len(topics)
-    bonus = _KEYWORD_BONUS * holds_keyword(index.words, topics) + _OPINION_BONUS * index.is_opinion[:, None]
-    return cosines - _CONTRAST * to_the_others + bonus
+    return cosines - _CONTRAST * to_the_others + _OPINION_BONUS * index.is_opinion[:, None]
 
 
 def with_topics(answers: Sequence[Example], topics: Sequence[Topic], matcher: Matcher) -> list[Example]:
