@@ -8,6 +8,7 @@ from dataclasses import replace
 from pathlib import Path
 from typing import Any, NamedTuple
 
+import pandas as pd
 from safetensors.numpy import save_file
 
 from absalab.data.corpora import open_corpus
@@ -28,6 +29,8 @@ MIXES: dict[str, Callable[[], mixes.Mix]] = {
     "review-mix": mixes.english,
     "taught-mix": lambda: mixes.taught_by("analyser-large-start"),
     "finishing-mix": mixes.finishing,
+    "convention-mix": mixes.in_semevals_convention,
+    "two-teachers-mix": lambda: mixes.taught_by_two("analyser-large-third"),
     "multilingual-mix": mixes.multilingual,
 }
 
@@ -47,9 +50,17 @@ STAGES = (
         "review-mix",
         {"encoder": "FacebookAI/roberta-base", "rank": 16, "lr": 0.001, "o_bias": 0, "steps": 1570},
     ),
-    Stage("large", "finishing-mix", {"lr": 0.0005, "steps": 420}, "analyser-large-start", "analyser-large"),
+    Stage("analyser-large-second", "finishing-mix", {"lr": 0.0005, "steps": 420}, "analyser-large-start"),
+    Stage(
+        "analyser-large-third",
+        "convention-mix",
+        {"lr": 0.0007, "steps": 1300},
+        "analyser-large-second",
+        "analyser-large",
+    ),
     Stage("analyser-start", "review-mix", {"rank": 48, "lr": 0.002, "steps": 1570}),
-    Stage("small", "taught-mix", {"lr": 0.002, "steps": 2200}, "analyser-start", "analyser"),
+    Stage("analyser-second", "taught-mix", {"lr": 0.002, "steps": 2200}, "analyser-start"),
+    Stage("analyser-third", "two-teachers-mix", {"lr": 0.002, "steps": 5000}, "analyser-second", "analyser"),
     Stage(
         "multilingual",
         "multilingual-mix",
@@ -86,10 +97,18 @@ def train(stage: Stage) -> Run:
     return session.train(make_plan(request, [corpus]))
 
 
+def thin_histograms(folder: Path) -> None:
+    """Those of every tenth step are kept, since all would be as large as the weights."""
+    for file in folder.glob("*.histograms.parquet"):
+        kept = pd.read_parquet(file).query("step % 10 == 0")
+        kept.to_parquet(file, index=False, compression="zstd", compression_level=15)
+
+
 def ship(run: Run, name: str, stage: Stage) -> None:
     folder = STARTERS / name
     shutil.rmtree(folder, ignore_errors=True)
     shutil.copytree(run.folder, folder, ignore=shutil.ignore_patterns(".*"))
+    thin_histograms(folder)
     dev = open_corpus(stage.mix).examples("dev")
     lean, weights = best_lean(Predictor(run), dev), run.weights()
     weights["classifier.bias"][OUTSIDE] -= lean

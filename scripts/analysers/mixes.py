@@ -1,6 +1,7 @@
 """What each analyser learns from. `dmaste/beauty` is in no mix, so it stands for an unseen product."""
 
 import os
+from functools import cache
 from itertools import chain
 from pathlib import Path
 from typing import NamedTuple
@@ -10,7 +11,14 @@ from absalab.data.example import Example
 from absalab.data.readers import read_file
 from absalab.inference.pipeline import Pipeline
 from analysers.contrasts import contrasts
-from analysers.mixing import some, train_split, trainable, with_opinions_from, with_prevailing_polarity
+from analysers.mixing import (
+    opening,
+    some,
+    train_split,
+    trainable,
+    with_opinions_from,
+    with_prevailing_polarity,
+)
 
 SEMEVAL = ("semeval/2014/laptop", "semeval/2014/restaurant")
 TRIPLETS = (
@@ -19,6 +27,7 @@ TRIPLETS = (
     "aste-v2/14res",
     "aste-v2/14lap",
 )  # of two copies, the later counts
+NEAR_SEMEVAL = ("acos/laptop", "mams/atsa", "mams/acsa", "semeval/2016")
 PRODUCTS = ("dmaste/electronics", "dmaste/fashion", "dmaste/home")
 QUADS = ("memd/books", "memd/clothing", "memd/hotel")
 LANGUAGES = ("en", "de", "es", "fr", "zh")
@@ -47,18 +56,26 @@ def finishing() -> Mix:
 
 def taught_by(teacher: str) -> Mix:
     """The labelled texts, and others with the teacher's answers."""
-    texts = [Example.from_text(example.text) for example in untaught()]
-    taught = Pipeline.named(teacher).annotate(texts, fast=True)
+    unlabelled = [*some(_short_reviews(), 4000), *train_split("acos/laptop")]
+    taught = _answers(teacher, [*unlabelled, *some(train_split("mams/atsa"), 2500)])
     labelled = [*_semeval() * 4, *_contrasts(800), *train_split(*PRODUCTS, *QUADS, "sample", "sample")]
     return _mix([*labelled, *taught], _english_dev())
 
 
-def untaught() -> list[Example]:
-    """Short product reviews, and sentences on laptops and restaurants, whose own labels are not used."""
-    folder = Path(os.environ["ABSALAB_DATA"], "dmaste", "unlabelled")
-    reviews = [example for file in sorted(folder.glob("*.txt")) for example in read_file(file).examples]
-    short = trainable(example for example in reviews if len(example.words) <= 50)
-    return [*some(short, 4000), *train_split("acos/laptop"), *some(train_split("mams/atsa"), 2500)]
+def in_semevals_convention() -> Mix:
+    """More text on laptops and restaurants, so that the model learns where SemEval's rule holds."""
+    like_semeval = [*_semeval() * 3, *some(_marked_like_semeval(), 5000), *_contrasts(150)]
+    others = [*some(train_split(*PRODUCTS), 2200), *some(train_split(*QUADS), 2500), *train_split("sample")]
+    return _mix([*like_semeval, *others], _english_dev())
+
+
+def taught_by_two(teacher: str) -> Mix:
+    """`semeval-large` marks the terms on laptops and restaurants, and the teacher all the rest."""
+    marked = _marked_like_semeval()
+    with_opinions = with_opinions_from(marked, _answers(teacher, marked))
+    products = _answers(teacher, some(_short_reviews(), 10_000))
+    labelled = [*_semeval() * 3, *_contrasts(800), *train_split(*PRODUCTS, *QUADS, "sample", "sample")]
+    return _mix([*labelled, *with_opinions * 2, *products], _english_dev())
 
 
 def multilingual() -> Mix:
@@ -71,6 +88,26 @@ def multilingual() -> Mix:
     ]
     dev = _dev(tuple(f"m-absa/hotel/{language}" for language in LANGUAGES), 150)
     return _mix(translated + with_opinions, dev)
+
+
+def _answers(run: str, examples: list[Example]) -> list[Example]:
+    """The examples' own labels are not used."""
+    texts = [Example.from_text(example.text) for example in examples]
+    return Pipeline.named(run).annotate(texts, fast=True)
+
+
+def _short_reviews() -> list[Example]:
+    folder = Path(os.environ["ABSALAB_DATA"], "dmaste", "unlabelled")
+    reviews = [example for file in sorted(folder.glob("*.txt")) for example in read_file(file).examples]
+    return trainable(example for example in reviews if len(example.words) <= 50)
+
+
+@cache
+def _marked_like_semeval() -> list[Example]:
+    """Other sentences on laptops and restaurants, with the terms that `semeval-large` finds in them."""
+    labelled = {opening(example) for example in _semeval()}
+    texts = {opening(example): example for example in train_split(*NEAR_SEMEVAL)}
+    return _answers("semeval-large", [example for key, example in texts.items() if key not in labelled])
 
 
 def _semeval() -> list[Example]:
