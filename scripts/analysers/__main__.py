@@ -31,6 +31,7 @@ MIXES: dict[str, Callable[[], mixes.Mix]] = {
     "finishing-mix": mixes.finishing,
     "convention-mix": mixes.in_semevals_convention,
     "two-teachers-mix": lambda: mixes.taught_by_two("analyser-large-third"),
+    "review-corpora": mixes.review_corpora,
     "multilingual-mix": mixes.multilingual,
 }
 
@@ -51,16 +52,12 @@ STAGES = (
         {"encoder": "FacebookAI/roberta-base", "rank": 16, "lr": 0.001, "o_bias": 0, "steps": 1570},
     ),
     Stage("analyser-large-second", "finishing-mix", {"lr": 0.0005, "steps": 420}, "analyser-large-start"),
-    Stage(
-        "analyser-large-third",
-        "convention-mix",
-        {"lr": 0.0007, "steps": 1300},
-        "analyser-large-second",
-        "analyser-large",
-    ),
+    Stage("analyser-large-third", "convention-mix", {"lr": 0.0007, "steps": 1300}, "analyser-large-second"),
+    Stage("large", "review-corpora", {"lr": 0.0002, "steps": 200}, "analyser-large-third", "analyser-large"),
     Stage("analyser-start", "review-mix", {"rank": 48, "lr": 0.002, "steps": 1570}),
     Stage("analyser-second", "taught-mix", {"lr": 0.002, "steps": 2200}, "analyser-start"),
-    Stage("analyser-third", "two-teachers-mix", {"lr": 0.002, "steps": 5000}, "analyser-second", "analyser"),
+    Stage("analyser-third", "two-teachers-mix", {"lr": 0.002, "steps": 5000}, "analyser-second"),
+    Stage("small", "review-corpora", {"lr": 0.0005, "steps": 340}, "analyser-third", "analyser"),
     Stage(
         "multilingual",
         "multilingual-mix",

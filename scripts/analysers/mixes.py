@@ -18,6 +18,7 @@ from analysers.mixing import (
     trainable,
     with_opinions_from,
     with_prevailing_polarity,
+    without_pronoun_terms,
 )
 
 SEMEVAL = ("semeval/2014/laptop", "semeval/2014/restaurant")
@@ -76,6 +77,17 @@ def taught_by_two(teacher: str) -> Mix:
     products = _answers(teacher, some(_short_reviews(), 10_000))
     labelled = [*_semeval() * 3, *_contrasts(800), *train_split(*PRODUCTS, *QUADS, "sample", "sample")]
     return _mix([*labelled, *with_opinions * 2, *products], _english_dev())
+
+
+def review_corpora() -> Mix:
+    """Labelled texts alone, with many contrasts, and with no pronoun as a term."""
+    others = [*some(train_split(*PRODUCTS), 1000), *some(train_split(*QUADS), 1500), *train_split("sample")]
+    texts = [*_semeval(), *_contrasts(400), *others]
+    unmarked = [without_pronoun_terms(example) for example in train_split("memd/clothing")]
+    had_pronouns = [
+        new for new, old in zip(unmarked, train_split("memd/clothing"), strict=True) if new != old
+    ]
+    return _mix([*map(without_pronoun_terms, texts), *had_pronouns], _english_dev())
 
 
 def multilingual() -> Mix:

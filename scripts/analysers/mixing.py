@@ -15,6 +15,7 @@ from absalab.data.words import Span
 _NOT_HELD_OUT = ("sst", "yu-jiang/")
 _PLAIN_CASES = Path(__file__).parents[2] / "benchmarks" / "plain_cases.jsonl"
 _OPENING = 80  # letters
+_PRONOUNS = ("they", "them", "these")
 
 
 def opening(example: Example) -> str:
@@ -60,6 +61,17 @@ def with_prevailing_polarity(example: Example) -> Example:
         return replace(aspect, polarity=polarity)
 
     return replace(example, aspects=tuple(map(prevailing, example.aspects)))
+
+
+def without_pronoun_terms(example: Example) -> Example:
+    """`memd` marks "them" in "I love them". It tells a reader nothing, so its opinions get no term."""
+    pronouns = [aspect for aspect in example.aspects if example.term(aspect).lower() in _PRONOUNS]
+    freed = (replace(opinion, aspect=None) for aspect in pronouns for opinion in aspect.all_opinions)
+    return replace(
+        example,
+        aspects=tuple(aspect for aspect in example.aspects if aspect not in pronouns),
+        opinions_without_term=(*example.opinions_without_term, *freed),
+    )
 
 
 def with_opinions_from(examples: Iterable[Example], donors: Iterable[Example]) -> list[Example]:
