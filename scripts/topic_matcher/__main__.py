@@ -14,8 +14,8 @@ import numpy as np
 import torch
 from safetensors.numpy import save as as_bytes
 
+from absalab.hardware import keep_freed_memory
 from absalab.models.core.settings import QUICK_ENCODER, Training
-from absalab.nn.devices import keep_freed_memory
 from absalab.nn.pretrained import revision_of
 from absalab.topics.matcher import ENGLISH, MULTILINGUAL, load_matcher
 from topic_matcher import scoring

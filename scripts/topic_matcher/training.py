@@ -58,8 +58,8 @@ def train(student: Student, domains: Sequence[Domain], shares: Sequence[float], 
     if gains_from_bf16(torch.device("cpu")):
         halve_frozen_layers(student)
     adapters = [parameter for parameter in student.encoder.parameters() if parameter.requires_grad]
-    groups = [{"params": adapters}, {"params": list(student.polarity.parameters()), "lr": settings.head_lr}]
-    optimiser = torch.optim.AdamW(groups, settings.lr, weight_decay=0, fused=True)
+    optimiser = torch.optim.AdamW(adapters, settings.lr, weight_decay=0, fused=True)
+    optimiser.add_param_group({"params": student.polarity.parameters(), "lr": settings.head_lr})
     steps = settings.steps
     schedule = torch.optim.lr_scheduler.LambdaLR(optimiser, lambda done: rate_factor(settings, steps, done))
     student.train()

@@ -90,7 +90,7 @@ def _show_list(found: FileTopics, topic: str, polarity: str | None, rows: np.nda
 
 
 def _show_marks(found: FileTopics, topic: str, polarity: str | None) -> None:
-    places = [place for place in reversed(found.marks) if place.topic == topic.casefold()]
+    places = [place for place in reversed(list(found.marks)) if place.topic == topic.casefold()]
     if not places:
         return
     with kept.expander("Your marks on this topic", "marks") as opened:
