@@ -32,6 +32,7 @@ MIXES: dict[str, Callable[[], mixes.Mix]] = {
     "convention-mix": mixes.in_semevals_convention,
     "two-teachers-mix": lambda: mixes.taught_by_two("analyser-large-third"),
     "review-corpora": mixes.review_corpora,
+    "closing-mix": lambda: mixes.closing("analyser-large"),
     "multilingual-mix": mixes.multilingual,
 }
 
@@ -57,7 +58,8 @@ STAGES = (
     Stage("analyser-start", "review-mix", {"rank": 48, "lr": 0.002, "steps": 1570}),
     Stage("analyser-second", "taught-mix", {"lr": 0.002, "steps": 2200}, "analyser-start"),
     Stage("analyser-third", "two-teachers-mix", {"lr": 0.002, "steps": 5000}, "analyser-second"),
-    Stage("small", "review-corpora", {"lr": 0.0005, "steps": 340}, "analyser-third", "analyser"),
+    Stage("analyser-fourth", "review-corpora", {"lr": 0.0005, "steps": 340}, "analyser-third"),
+    Stage("small", "closing-mix", {"lr": 0.001, "steps": 3000}, "analyser-fourth", "analyser"),
     Stage(
         "multilingual",
         "multilingual-mix",

@@ -82,12 +82,12 @@ def taught_by_two(teacher: str) -> Mix:
 def review_corpora() -> Mix:
     """Labelled texts alone, with many contrasts, and with no pronoun as a term."""
     others = [*some(train_split(*PRODUCTS), 1000), *some(train_split(*QUADS), 1500), *train_split("sample")]
-    texts = [*_semeval(), *_contrasts(400), *others]
-    unmarked = [without_pronoun_terms(example) for example in train_split("memd/clothing")]
-    had_pronouns = [
-        new for new, old in zip(unmarked, train_split("memd/clothing"), strict=True) if new != old
-    ]
-    return _mix([*map(without_pronoun_terms, texts), *had_pronouns], _english_dev())
+    return _mix(_without_pronouns([*_semeval(), *_contrasts(400), *others]), _english_dev())
+
+
+def closing(teacher: str) -> Mix:
+    """The two teachers' answers once more, now with more contrasts and with no pronoun as a term."""
+    return _mix(_without_pronouns([*taught_by_two(teacher).train, *_contrasts(800)]), _english_dev())
 
 
 def multilingual() -> Mix:
@@ -120,6 +120,13 @@ def _marked_like_semeval() -> list[Example]:
     labelled = {opening(example) for example in _semeval()}
     texts = {opening(example): example for example in train_split(*NEAR_SEMEVAL)}
     return _answers("semeval-large", [example for key, example in texts.items() if key not in labelled])
+
+
+def _without_pronouns(examples: list[Example]) -> list[Example]:
+    """It adds the texts of `memd/clothing` that had such a term, since they are what teaches the rule."""
+    clothing = train_split("memd/clothing")
+    had_pronouns = [example for example in clothing if without_pronoun_terms(example) != example]
+    return list(map(without_pronoun_terms, [*examples, *had_pronouns]))
 
 
 def _semeval() -> list[Example]:
