@@ -41,12 +41,15 @@ def languages() -> None:
 
 
 def complaints() -> None:
-    """Of cleanliness, in the English hotel reviews that have more than a few."""
-    data = answered("m-absa/hotel/en", "test", LARGE_ANALYSER)
-    predicted = found(Matches.of(index_of(data.corpus, "test"), data.topics(0), matcher_for(None)))
+    """Of cleanliness. They are rare, so all the splits are read; neither model was trained on any."""
     complaint = {("cleanliness", "negative")}
-    rows = counts([gold & complaint for gold in data.gold], [given & complaint for given in predicted])
-    print("Complaints of cleanliness: {} right of {} counted, and {} labelled".format(*rows.sum(0)))
+    total = np.zeros(3, int)
+    for split in ("train", "dev", "test"):
+        data = answered("m-absa/hotel/en", split, LARGE_ANALYSER)
+        predicted = found(Matches.of(index_of(data.corpus, split), data.topics(0), matcher_for(None)))
+        rows = counts([gold & complaint for gold in data.gold], [given & complaint for given in predicted])
+        total += rows.sum(0)
+    print("Complaints of cleanliness: {} right of {} counted, and {} labelled".format(*total))
 
 
 def marks() -> None:

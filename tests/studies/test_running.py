@@ -100,6 +100,7 @@ def test_running_out_of_memory_fails_one_trial_and_names_the_setting(run, home, 
     assert [trial.settings["loss"] for trial in read_trials(users_folder())] == ["ghm"]
 
 
+@pytest.mark.slow
 def test_a_cluster_trains_and_predicts_though_a_worker_is_killed(run, home, study, reviews, tmp_path):
     elsewhere = {"ABSALAB_HOME": str(tmp_path / "elsewhere"), "OMP_NUM_THREADS": "1"}
     options = {"threads_per_worker": 1, "host": "127.0.0.1", "dashboard_address": None, "env": elsewhere}

@@ -49,6 +49,7 @@ def stopping_at(last, error):
     return progress
 
 
+@pytest.mark.slow
 def test_a_job_killed_at_20_random_moments_resumes_to_the_very_same_run(small, home):
     context = multiprocessing.get_context("forkserver")
     papers = [paper.name for paper in iter_modules(models.__path__, "absalab.models.")]
