@@ -56,6 +56,7 @@ def groups_figure(table: pd.DataFrame, polarity: str, chosen: str | None, is_upr
     }
     if is_upright:
         groups = _ticks(labels, len(labels) // (_MOST_TICKS + 1) + 1)
+        groups["autotickangles"] = [0, -45]  # slanted the other way, the last label is cut off
         figure.update_layout(xaxis=groups, yaxis=shares, hovermode="x", height=280)
     else:
         groups = {"autorange": "reversed", **_ticks(labels)}
