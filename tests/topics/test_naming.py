@@ -54,11 +54,17 @@ def test_example_words_as_people_type_them(typed):
         'Topic,Example words\r\nprice,"cheap, too dear"\r\nstaff,\r\n,\r\ncafé,crème\r\n'.encode("cp1252"),
         'My topics;;\nTOPIC;WORDS;\nprice;"cheap; too dear";\nstaff;;\ncafé;crème;\n'.encode(),
         "price\tcheap\ttoo dear\r\nstaff\t\t\r\ncafé\tcrème\t\r\n".encode("utf-16"),
+        'price,"cheap\ntoo dear"\r\nstaff,\r\ncafé,crème\r\n'.encode(),
         '"price: cheap, too dear"\nstaff:\ncafé: crème\n'.encode(),
     ],
 )
 def test_a_file_as_an_editor_or_a_spreadsheet_saves_it(content):
     assert read_topics(content, "topics.txt") == WITH_WORDS
+
+
+def test_a_file_with_its_words_first_is_refused():
+    with pytest.raises(AbsaError, match="Put the topics' column first"):
+        read_topics(b"Example words;Topic\ncheap;price\n", "topics.csv")
 
 
 @given(topic_sets)

@@ -18,6 +18,10 @@ _FILE_ENDINGS = (".txt", ".csv", ".tsv")
 _WIDE_MARKS = str.maketrans("，、；：（）", ",,;:()")
 _BULLET = re.compile(r"^\s*(?:[-*•]|\d+[.)])\s+")
 _HEADER = re.compile(r"\W*(?:topics?|names?)\W*(?:[,;\t]\W*(?:example|word|keyword).*)?", re.IGNORECASE)
+_WORDS_FIRST = re.compile(
+    r"\W*(?:example|word|keyword)[\w ]*\W*[,;\t]\W*(?:topics?|names?)\W*", re.IGNORECASE
+)
+_QUOTED_CELL = re.compile(r'(?<=[,;\t])"[^"]*"')  # it may hold a word on each line
 _BRACKETED = re.compile(r"(?P<name>[^,;\t()]++)(?:\((?P<words>[^()]*+)\)\s*+)?(?:[,;\t]|$)|[,;\t]")
 _COMMAS, _HAS_WORDS = re.compile(r"[,;\t]"), re.compile(r"[:(]")
 _MARKS = re.compile(r"[,;:()，、；：（）]")
@@ -61,7 +65,10 @@ def read_topics(content: bytes, name: str) -> Topics:
 
     _require_small(len(content), name)
     text = Source(content, Choices(), Receipt(name)).text.translate(_WIDE_MARKS)
+    text = _QUOTED_CELL.sub(lambda cell: ",".join(cell[0].splitlines()), text)
     lines = [line for line in text.splitlines() if line.strip(' ,;\t"') and not line.lstrip().startswith("#")]
+    if any(map(_WORDS_FIRST.fullmatch, lines[:5])):
+        raise AbsaError(f"In {name}, the example words come before the topics. Put the topics' column first.")
     headers = [number for number, line in enumerate(lines[:5], 1) if _HEADER.fullmatch(line)]
     rows = lines[max(headers, default=0) :]
     if any(map(_HAS_WORDS.search, rows)) or (len(rows) == 1 and not headers):
