@@ -22,6 +22,7 @@ Extractor = Annotated[
     str | None,
     typer.Option(help="The run that finds the aspects, if the answering run can only judge given ones."),
 ]
+Fast = Annotated[bool, typer.Option("--fast", help="Compute in lower precision, which is faster.")]
 Scheduler = Annotated[str | None, typer.Option(help="The address of a Dask cluster to do the work on.")]
 
 

@@ -10,7 +10,7 @@ from typing import Annotated
 import typer
 
 from absalab.cli.answers_in_words import in_words
-from absalab.cli.output import AsJson, Device, Extractor, Scheduler, note, progress_bar
+from absalab.cli.output import AsJson, Device, Extractor, Fast, Scheduler, note, progress_bar
 from absalab.cli.reading import (
     ColumnOption,
     EncodingOption,
@@ -68,9 +68,7 @@ def predict(
     sheet: SheetOption = None,
     header: HeaderOption = None,
     encoding: EncodingOption = None,
-    fast: Annotated[
-        bool, typer.Option("--fast", help="Compute in lower precision, which is faster.")
-    ] = False,
+    fast: Fast = False,
 ) -> None:
     """Find the aspects of texts, and their polarity."""
     format = _format(out, as_json)

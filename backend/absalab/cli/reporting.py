@@ -6,7 +6,7 @@ from typing import Annotated
 
 import typer
 
-from absalab.cli.output import Device, Extractor, note
+from absalab.cli.output import Device, Extractor, Fast, note
 from absalab.cli.reading import ColumnOption, EncodingOption, HeaderOption, SheetOption
 from absalab.cli.topics import TopicsOption
 from absalab.report.dates import Order, Period
@@ -32,9 +32,7 @@ def report(
     sheet: SheetOption = None,
     header: HeaderOption = None,
     encoding: EncodingOption = None,
-    fast: Annotated[
-        bool, typer.Option("--fast", help="Compute in lower precision, which is faster.")
-    ] = False,
+    fast: Fast = False,
 ) -> None:
     """Write what a file's reviews praise and criticise, and what has changed, as one file."""
     from absalab.cli import report_steps as steps
