@@ -21,9 +21,8 @@ def cached(key: object, make: Callable[[], Arrays]) -> Arrays:
     if classroom.is_on():
         return make()
     path = _folder() / f"{blake2b(repr(key).encode(), digest_size=16).hexdigest()}.npz"
-    with suppress(
-        Exception
-    ):  # a damaged archive fails anywhere in zip or NumPy; its checksums catch the rest
+    # A damaged archive fails anywhere in zip or NumPy; its checksums catch the rest.
+    with suppress(Exception):
         return _read(path)
     arrays = make()
     with suppress(OSError):
