@@ -129,7 +129,7 @@ def go_by_sidebar(page, name):
 def change(page, kind, key):
     """Gives the control another value, as a user would. False if it has none."""
     control = page.locator(f".{key}")
-    control.scroll_into_view_if_needed()
+    control.evaluate("control => control.scrollIntoView({block: 'center'})")  # clear of the header
     page.wait_for_timeout(200)  # a list that opens during a scroll shuts again
     if kind in ("stSelectbox", "stMultiSelect"):
         has_other = _choose_other(page, control)
