@@ -57,7 +57,7 @@ class Student(Model[Texts]):
         return self.encoder.embed(inputs.pieces)
 
     def forward(self, inputs: Texts, embeddings: Tensor | None = None) -> dict[str, Scores]:
-        starts = self.encoder(inputs.pieces, embeddings).states[-1].index_select(0, inputs.pieces.starts)
+        starts = self.encoder(inputs.pieces, embeddings, top_at=inputs.pieces.starts).states[-1]
         pooled = mean_by_group(starts.float(), inputs.text_of, inputs.texts)
         return {SentenceSentiment.name: Scores(self.classifier(self.dropout(pooled)))}
 
