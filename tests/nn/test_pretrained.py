@@ -10,7 +10,7 @@ from transformers import AutoModel, AutoModelForTokenClassification
 
 from absalab.errors import AbsaError
 from absalab.models.core.weights import restore
-from absalab.nn.pretrained import load_config, load_model, load_tokenizer, pinned, revision_of
+from absalab.nn.pretrained import is_downloaded, load_config, load_model, load_tokenizer, pinned, revision_of
 from absalab.runs.store import cancel_run
 from absalab.training import session
 from absalab.training.plan import Request, make_plan
@@ -126,6 +126,11 @@ def test_a_hub_name_loads_at_the_revision_given_or_pinned(hub):
     assert torch.equal(table(), 2 * old)
     with pytest.raises(AbsaError, match=f"at revision {'c' * 40}"):
         table("c" * 40)
+
+
+def test_a_revision_is_not_downloaded_just_because_the_newest_is(hub):
+    shutil.rmtree(hub / "snapshots" / OLD)
+    assert [is_downloaded("lab/tiny", revision) for revision in (None, NEW, OLD)] == [True, True, False]
 
 
 def train(name, encoder, parent=None, steps=1, progress=lambda step, total: None):

@@ -62,7 +62,7 @@ def test_the_small_analyser_answers_where_the_large_encoder_cannot_be_had(monkey
     def offline(encoder):
         raise absalab.AbsaError("no network")
 
-    monkeypatch.setattr("absalab.inference.default.is_downloaded", lambda encoder: False)
+    monkeypatch.setattr("absalab.inference.default.is_downloaded", lambda encoder, revision: False)
     monkeypatch.setattr("absalab.nn.encoder.load_encoder", offline)
     assert absalab.load().name == "analyser"
     assert "The download failed" in caplog.text

@@ -62,12 +62,10 @@ def fetch(
 def _fetch_everything() -> None:
     """The starters' encoders, the parser and the corpora. One that fails does not stop the others."""
     from absalab.data.parsing import fetch_parser
-    from absalab.nn.encoder import load_encoder
     from absalab.runs.store import list_runs
 
-    wanted: list[tuple[str, Callable[[], object]]] = []
-    for encoder in sorted({run.info.encoder for run in list_runs() if run.is_starter}):
-        wanted.append((encoder, partial(load_encoder, encoder)))
+    encoders = sorted({run.info.encoder for run in list_runs() if run.is_starter})
+    wanted: list[tuple[str, Callable[[], object]]] = [(e, partial(_fetch_encoder, e)) for e in encoders]
     wanted += [("the parser", fetch_parser), *((name, open_corpus(name).fetch) for name in corpus_names())]
     missing = 0
     for name, get in wanted:
@@ -79,6 +77,18 @@ def _fetch_everything() -> None:
             typer.echo(f"{name}: {error}", err=True)
     if missing:
         raise AbsaError(f"{missing} of {len(wanted)} could not be fetched. The others are kept.")
+
+
+def _fetch_encoder(encoder: str) -> None:
+    """At each revision that a run recorded, and at the newest, which a new run takes."""
+    from absalab.nn.encoder import load_encoder
+    from absalab.nn.pretrained import pinned
+    from absalab.runs.store import list_runs
+
+    recorded = [run.info.encoder_revision for run in list_runs() if run.info.encoder == encoder]
+    for revision in dict.fromkeys([None, *recorded]):
+        with pinned(encoder, revision):
+            load_encoder(encoder)
 
 
 @app.command()

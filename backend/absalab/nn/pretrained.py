@@ -93,11 +93,11 @@ def pinned(name: str, revision: str | None) -> Iterator[None]:
         _pinned.reset(token)
 
 
-def is_downloaded(name: str) -> bool:
+def is_downloaded(name: str, revision: str | None) -> bool:
     """For a hub name. The weights come last, and a file is in the cache only once it is whole."""
     from huggingface_hub import try_to_load_from_cache
 
-    return isinstance(try_to_load_from_cache(name, "model.safetensors"), str)
+    return isinstance(try_to_load_from_cache(name, "model.safetensors", revision=revision), str)
 
 
 def _tokenizer_with_vocabulary(name: str, **options: Any) -> Any:
