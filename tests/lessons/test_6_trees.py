@@ -1,5 +1,6 @@
-from absalab.analysis.trees import flips, kept_count, words_of
+from absalab.analysis.trees import flips, words_of
 from absalab.runs.store import open_run
+from absalab.studies.declaration import studies
 from absalab.tasks.nodes import polarity_masses
 from absalab.tasks.sentence import SIDES
 from absalab.views.trees import PHRASE_LENGTHS
@@ -87,12 +88,19 @@ def test_the_student_inherits_mistakes_and_knowledge():
         assert whole[UNTAUGHT] > 0.6
 
 
-@lesson.holds("That is not a fair comparison")
-def test_the_student_saw_fewer_whole_sentences():
+@lesson.holds("the same number of passes over the labelled sentences")
+def test_the_race_is_fair():
     student, untaught = open_run(STUDENT), open_run(UNTAUGHT)
-    lengths = student.table(PHRASE_LENGTHS)
-    assert student.info.steps == untaught.info.steps
-    assert kept_count(lengths, student.info.settings["threshold"]) > 2 * lengths.sentences.sum()
+    assert student.table(PHRASE_LENGTHS).sentences.sum() == untaught.info.sentences["train"]
+    assert list(student.table("epochs").epoch) == list(untaught.table("epochs").epoch)
+    assert student.info.settings["steps"] is untaught.info.settings["steps"] is None  # whole passes
+
+
+@lesson.holds("every sentence of three domains, and three seeds")
+def test_the_verdicts_are_cross_validated():
+    for study in (studies()["students-folds"], studies()["threshold"]):
+        assert (len(study.data), study.seeds) == (3, 3)
+        assert study.folds > 1
 
 
 @lesson.holds("only a few hundred sentences")
