@@ -14,6 +14,7 @@ import absalab
 from absalab.analysis.contrasts import score
 from absalab.data.corpora import open_corpus
 from absalab.data.writers import write_file
+from absalab.runs.store import open_run
 from absalab.studies import running
 from absalab.studies.declaration import Setup
 from absalab.studies.measuring import carry_out
@@ -54,6 +55,17 @@ def test_a_trial_holds_its_runs_scores_and_is_reused_until_its_data_changes(home
     assert running.outstanding([WantedTrials(setup(), 1, frozenset({"loss"}))])
     reviews.write_text(reviews.read_text().replace('"negative"', '"positive"', 1))
     assert [trial.seed for trial in running.outstanding([WantedTrials(setup(), 2)])] == [0, 1]
+
+
+def test_a_trial_of_two_tasks_has_the_dev_score_of_the_one_that_is_tested(home, encoder, reviews, tmp_path):
+    categories = tmp_path / "categories.jsonl"
+    examples = open_corpus("sample").examples("train")[150:300]
+    write_file([example.with_targets((), example.categories) for example in examples], categories, "jsonl")
+    data, settings = (str(categories), str(reviews)), {"encoder": encoder, "steps": 8, "hidden": 8}
+    (pending,) = running.outstanding([WantedTrials(Setup("asa-dtl", "quick", data, settings, data[0]), 1)])
+    absalab.train("asa-dtl", list(data), name="same", **settings)
+    dev = open_run("same").info.metrics["dev"]
+    assert carry_out(pending).dev == dev["categories_accuracy"] != dev["accuracy"]
 
 
 def test_cross_validation_scores_each_sentence_once_and_never_by_a_run_that_learnt_it(home, encoder, reviews):

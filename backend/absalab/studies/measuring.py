@@ -17,7 +17,7 @@ from absalab.data.jsonl import hashed_line
 from absalab.errors import AbsaError
 from absalab.hardware import explaining_no_memory
 from absalab.inference.predictor import Predictor
-from absalab.models.core.answers import require_labels
+from absalab.models.core.answers import require_labels, scored_tasks
 from absalab.models.core.registry import find_recipe
 from absalab.nn.devices import release_gpu_memory
 from absalab.runs.records import read_histograms, recorded_tasks
@@ -94,6 +94,8 @@ def measure(run: Run, pending: PendingTrial) -> Trial:
     sentences = {name: scored_sentences(predictor, pending.corpora[name]) for name in tested}
     tests = {name: measure_sentences(predictor, sentences[name], trained_on) for name in tested}
     headline = next(iter(tests[setup.test]))
+    tested_task = scored_tasks(predictor.model, sentences[setup.test])[0]
+    on_dev = info.metrics.get("dev", {})  # only the first task's scores go without their task's name
     preset = find_recipe(info.recipe).configure(info.preset).model_dump()
     epochs = run.table("epochs").set_index("step")
     return Trial(
@@ -105,7 +107,7 @@ def measure(run: Run, pending: PendingTrial) -> Trial:
         state=run.state,
         seconds=min(info.seconds, info.processor_seconds),
         headline=headline,
-        dev=info.metrics.get("dev", {}).get(headline, 0),
+        dev=on_dev.get(f"{tested_task.name}_{headline}", on_dev.get(headline, 0)),
         epochs=epochs.dropna(axis=1).round(4).to_dict("list"),
         measures={test: {name: found.tolist() for name, found in tests[test].items()} for test in tests},
         sentences={test: pack_keys(e.overlap_key for e in sentences[test]) for test in tests},
