@@ -74,6 +74,15 @@ def test_only_seeds_that_every_arm_has_count(declare):
     assert judged(declare(), grid()[1:]).verdict == "not run"
 
 
+def test_with_search_seeds_the_first_seeds_choose_and_all_of_the_winners_count(declare):
+    study = declare("search_seeds = 1" + STUDY)
+    loser = [*trials(0.5, 0.9, [0], lr=0.1), *trials(0.99, 0.9, [1], lr=0.1)]
+    winner = [*trials(0.6, 0.6, [0], lr=0.2), *trials(0.1, 0.3, [1, 2], lr=0.2)]
+    (row,) = Findings(study, "sample", "quick", loser + winner).table().itertuples()
+    assert (row.chosen, row.seeds, row.test) == ("lr=0.2", 3, pytest.approx(40))
+    assert Findings(study, "sample", "quick", winner).table().empty
+
+
 def test_the_deciding_effect_is_the_mean_over_the_data_sets_beside_the_papers(declare):
     study = declare("""
         data = ["a", "b"]

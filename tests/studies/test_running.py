@@ -18,7 +18,8 @@ from absalab.runs.store import open_run
 from absalab.studies import running
 from absalab.studies.declaration import Setup
 from absalab.studies.measuring import carry_out
-from absalab.studies.scopes import WantedTrials
+from absalab.studies.rounds import Rounds
+from absalab.studies.scopes import WantedTrials, find_scopes
 from absalab.studies.trials import read_trials, users_folder
 from absalab.training.loop import Loop
 
@@ -55,6 +56,19 @@ def test_a_trial_holds_its_runs_scores_and_is_reused_until_its_data_changes(home
     assert running.outstanding([WantedTrials(setup(), 1, frozenset({"loss"}))])
     reviews.write_text(reviews.read_text().replace('"negative"', '"positive"', 1))
     assert [trial.seed for trial in running.outstanding([WantedTrials(setup(), 2)])] == [0, 1]
+
+
+def test_with_search_seeds_only_the_winners_get_the_further_seeds(home, study):
+    study.write_text("search_seeds = 1\nsearch = { lr = [1e-9, 0.01] }" + study.read_text())
+    assert len(Rounds(find_scopes(str(study))).foreseen) == 8
+    scores = absalab.study(study).scores
+    trials = read_trials(users_folder())
+    assert (len(trials), scores.seeds.tolist()) == (8, [3, 3])
+    for loss in ("ce", "ghm"):
+        of_arm = [trial for trial in trials if trial.settings["loss"] == loss]
+        best = max((trial for trial in of_arm if trial.seed == 0), key=lambda trial: trial.dev)
+        assert {trial.settings["lr"] for trial in of_arm if trial.seed > 0} == {best.settings["lr"]}
+    assert not Rounds(find_scopes(str(study))).foreseen
 
 
 def test_a_trial_of_two_tasks_has_the_dev_score_of_the_one_that_is_tested(home, encoder, reviews, tmp_path):

@@ -56,6 +56,7 @@ def study(
     What was trained before is not trained again, except under a module, whose code may have changed.
     """
     from absalab.studies import running
+    from absalab.studies.rounds import Rounds
     from absalab.studies.trials import read_trials, users_folder
     from absalab.training.random_state import keeping_random_state
 
@@ -66,12 +67,11 @@ def study(
                 _require_count("seeds", seeds, most=1000)
             scopes, modules = _scopes(name, arms, data, settings)
             scopes = [replace(scope, preset=preset, seeds=seeds) for scope in scopes]
-            wanted = [trials for scope in scopes for trials in scope.wanted()]
-            pending = running.outstanding(wanted, device, modules)
-            notes += running.setting_warnings(wanted)
-        _tell(running.forecast(pending, scheduler))
-        unstored, failures = running.train(pending, _tell, jobs, scheduler)
-    running.require_no_failure(failures, pending)
+            rounds = Rounds(scopes, device, modules)
+            notes += running.setting_warnings(rounds.wanted)
+        _tell(running.forecast(rounds.foreseen, scheduler))
+        unstored, failures = rounds.train(_tell, jobs, scheduler)
+    running.require_no_failure(failures, rounds.foreseen)
     return StudyResult(scopes, [*read_trials(users_folder()), *unstored])
 
 

@@ -48,17 +48,18 @@ def study(
     ]
 
     from absalab.studies import running
+    from absalab.studies.rounds import Rounds
     from absalab.studies.trials import read_trials, users_folder
 
-    pending = running.outstanding([wanted for scope in scopes for wanted in scope.wanted()], device)
-    note(running.forecast(pending, scheduler))
+    rounds = Rounds(scopes, device)
+    note(running.forecast(rounds.foreseen, scheduler))
     if estimate:
         return
-    failures = running.train(pending, note, jobs, scheduler).failures
+    failures = rounds.train(note, jobs, scheduler).failures
     trials = read_trials(users_folder())
     for scope in scopes:
         _print_findings(scope, trials)
-    running.require_no_failure(failures, pending)
+    running.require_no_failure(failures, rounds.foreseen)
 
 
 def claims(as_json: AsJson = False) -> None:

@@ -122,6 +122,7 @@ class Study(_Declared):
     test: str | None = None  # scored in place of the data's own test split
     measure: str | None = None  # by default, the task's main score
     search: Grid = {}  # tried for every arm alike
+    search_seeds: int | None = Field(None, ge=1)  # if set, further seeds train the search's winner alone
     arms: dict[str, Arm] = Field(min_length=1)
     claims: dict[str, Claim] = {}
 

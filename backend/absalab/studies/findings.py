@@ -14,9 +14,9 @@ from absalab.analysis.contrasts import Comparison
 from absalab.analysis.settling import POINTS
 from absalab.errors import AbsaError, unknown
 from absalab.studies.declaration import Contrast, ContrastSide, GridCell, Study
-from absalab.studies.trials import Trial, by_seed
+from absalab.studies.search import Seeds, find_winner, shared_seeds
+from absalab.studies.trials import Trial
 
-Seeds = dict[int, Trial]
 _UNITS = {"attention_distance": "words", "loss": "nats"}  # all other measures are shown as percentages
 
 
@@ -44,7 +44,9 @@ class Findings:
         relevant = [
             trial for trial in self.trials if (trial.data[0], trial.preset) == (self.data, self.preset)
         ]
-        return [(cell, _searched(cell, relevant)) for cell in self.study.cells(self.data, self.preset)]
+        cells = self.study.cells(self.data, self.preset)
+        winners = [find_winner(cell, relevant, self.study.search_seeds) for cell in cells]
+        return [(cell, winner.trials if winner else {}) for cell, winner in zip(cells, winners, strict=True)]
 
     @property
     def test(self) -> str:
@@ -87,11 +89,12 @@ class Findings:
         for _, side in contrast.terms():
             cells = self._cells_of(side).values()
             arms += [self._measured(seeds, side) for seeds in cells] or [{}]
-        return _shared(arms)
+        return shared_seeds(arms)
 
     def runs_a_seed(self, contrast: Contrast) -> int:
         names = {name for _, side in contrast.terms() for name in self._cells_of(side)}
-        trials = sum(len(cell.candidates) for cell, _ in self.cells if cell.name in names)
+        searched = sum(len(cell.candidates) for cell, _ in self.cells if cell.name in names)
+        trials = len(names) if self.study.search_seeds else searched
         return trials * max(self.study.folds, 1)
 
     def sides(self, contrast: Contrast, seeds: Sequence[int], pool: Sequence[str] = ()) -> ChosenSides:
@@ -142,18 +145,6 @@ class Findings:
 
 def unit_of(measure: str) -> str:
     return _UNITS.get(measure, POINTS)
-
-
-def _searched(cell: GridCell, trials: Sequence[Trial]) -> Seeds:
-    tried = [by_seed(trials, setup) for setup in cell.candidates]
-    shared = sorted(_shared(tried))
-    if not shared:
-        return {}
-    return max(({seed: seeds[seed] for seed in shared} for seeds in tried), key=_dev)
-
-
-def _shared(arms: Sequence[Seeds]) -> set[int]:
-    return set.intersection(*map(set, arms))
 
 
 def _dev(seeds: Seeds) -> float:

@@ -12,6 +12,7 @@ from absalab.studies import claims
 from absalab.studies.claims import ClaimReport
 from absalab.studies.declaration import GridCell, Setup, Study, claim_homes, read_study, studies
 from absalab.studies.findings import Findings
+from absalab.studies.search import find_winner
 from absalab.studies.trials import Trial
 
 
@@ -44,12 +45,23 @@ class Scope:
         return [cell for cell in self.study.cells(data, self.preset) if cell.is_among(arms)]
 
     def wanted(self) -> list[WantedTrials]:
+        """Every candidate of the search, with the seeds that choose among them."""
+        seeds = min(self._all_seeds, self.study.search_seeds or self._all_seeds)
         return [
-            WantedTrials(setup, self.seeds or self.study.seeds, self._measures(cell))
-            for data in self.data
-            for cell in self.cells(data)
+            WantedTrials(setup, seeds, self._measures(cell))
+            for cell in self._all_cells
             for setup in cell.candidates
         ]
+
+    def wanted_of_winners(self, trials: Sequence[Trial], guessing: bool) -> list[WantedTrials]:
+        """With all the seeds. Where a search has no winner yet, `guessing` takes its first candidate."""
+        wanted = []
+        for cell in self._all_cells:
+            winner = find_winner(cell, trials, self.study.search_seeds)
+            if winner or guessing:
+                setup = winner.setup if winner else cell.candidates[0]
+                wanted.append(WantedTrials(setup, self._all_seeds, self._measures(cell)))
+        return wanted
 
     def findings(self, trials: Sequence[Trial]) -> list[Findings]:
         return [Findings(self.study, data, self.preset, trials) for data in self.data]
@@ -67,6 +79,14 @@ class Scope:
     def reports(self, trials: Sequence[Trial]) -> list[ClaimReport]:
         sources = {claims.USERS_RUNS: trials}
         return [claims.report(self.study, claim, sources, self.data, self.preset) for claim in self.claims]
+
+    @property
+    def _all_seeds(self) -> int:
+        return self.seeds or self.study.seeds
+
+    @property
+    def _all_cells(self) -> list[GridCell]:
+        return [cell for data in self.data for cell in self.cells(data)]
 
     def _measures(self, cell: GridCell) -> frozenset[str]:
         sides = [side for claim in self.claims for side in self.study.sides_of(claim)]
