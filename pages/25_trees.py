@@ -2,7 +2,7 @@ import streamlit as st
 
 from absalab.views.trees import LabelledTree
 from absalab_ui.shared import controls, in_view
-from absalab_ui.trees import brackets, nodes, teaching
+from absalab_ui.trees import brackets, nodes, outcome, teaching
 
 st.title("Trees")
 st.write(
@@ -37,3 +37,4 @@ student, runs, threshold = teaching.pickers(teacher)
 teaching.counts(view, student, threshold)
 teaching.in_sentence(view, example, runs, threshold)
 teaching.over_corpus(runs, threshold)
+outcome.show_outcome()

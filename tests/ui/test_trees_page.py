@@ -1,14 +1,19 @@
 """The Trees page with the starter runs. Brackets or parses are given, so no parser is needed."""
 
 import re
+from statistics import fmean
 from urllib.parse import urlencode
 
+import pandas as pd
 import pytest
 from playwright.sync_api import expect
 from streamlit.testing.v1 import AppTest
 
+import absalab
 from absalab.data import parsing
 from absalab.paths import BUNDLE
+from absalab.studies.trials import SHIPPED, read_trials
+from absalab_ui.trees.outcome import fit_in_words
 from browser import click_mark, keyed, settle, visit
 
 TEXT, BRACKETS = "The soup was not good.", "((The soup) (((was not) good) .))"
@@ -49,6 +54,24 @@ def test_the_slider_counts_the_phrases_that_stay(app):
     (here, everywhere), (here_of_3, everywhere_of_3) = counts(1), counts(3)
     assert (here, here_of_3) == ([10, 10], [3, 10])
     assert 0 < everywhere_of_3[0] < everywhere[0] == everywhere[1]
+
+
+def test_the_page_says_what_the_teacher_cost_and_how_well_each_bert_fits(app):
+    said = " ".join(line.value for line in app.markdown).replace("\\", "")
+    gain = absalab.claims().set_index("claim").ours["T1"]
+    assert f"a BERT with no teacher: {gain:+.1f} points" in said
+    folded = [trial for trial in read_trials(SHIPPED) if trial.folds and not trial.changed]
+    student, untaught = (
+        fmean(trial.epochs["train_score"][-1] for trial in folded if trial.recipe == recipe)
+        for recipe in ("tree-bert", "bert-target")
+    )
+    assert f"gets {student:.0%} of its own training sentences right" in said
+    assert f"with no teacher {untaught:.0%}. Both saw the gold labels" in said
+
+
+def test_the_soft_labels_are_not_blamed_where_the_student_fits_as_well():
+    fit = pd.DataFrame({"arm": ["tree-bert", "bert-target"], "accuracy": [99, 100]})
+    assert fit_in_words(fit).endswith("the BERT with no teacher 100%.")
 
 
 def test_a_phrase_of_a_corpus_opens_with_its_own_words_and_tree():
