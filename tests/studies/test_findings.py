@@ -121,7 +121,9 @@ def test_the_map_sets_each_loss_beside_cross_entropy_at_the_rate_that_dev_prefer
             made = {"recipe": setup.recipe, "gradients": histogram | {"gradient": [0.5, 0.5]}}
             found += [trial.model_copy(update=made) for trial in trials(dev, test, **setup.settings)]
     assert mapped_data(found) == ["sample"]
-    gains = LossMap.of("sample", found).gains
+    loss_map = LossMap.of("sample", found)
+    assert loss_map.dev_f1_by_rate("noise=0.4", "ghm") == {0.0015: 50, 0.003: 60, 0.006: 50}
+    gains = loss_map.gains
     assert (len(gains), set(gains.lr), gains["training data"][0]) == (
         21,
         {0.003},

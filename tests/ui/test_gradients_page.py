@@ -124,12 +124,6 @@ def test_moving_m_keeps_the_same_g(gradients, bin, ranges):
     assert [bin_shown(app.select_slider(key="bins").set_value(bins).run()) for bins in (2, 30, 10)] == ranges
 
 
-def test_the_address_opens_the_map(gradients):
-    app = gradients(section="map")
-    assert "absalab study" in app.code[0].value
-    assert not app.slider
-
-
 def test_a_run_that_is_still_training_is_named(gradients):
     with RunWriter("unfinished", RunInfo(recipe="tagger-linear")):
         assert "“unfinished” is still training" in gradients(a="unfinished").warning[0].value

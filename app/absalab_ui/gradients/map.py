@@ -3,7 +3,6 @@
 import shlex
 from typing import Any
 
-import pandas as pd
 import streamlit as st
 
 from absalab.analysis.gradient_summary import PHASES
@@ -11,8 +10,8 @@ from absalab.analysis.loss_names import loss_title
 from absalab.plots import loss_map as map_figures
 from absalab.studies.loss_map import BASELINE, STUDY, LossMap, mapped_data
 from absalab_ui.claims.evidence import read_sources, trials_stamp
+from absalab_ui.gradients import map_wording
 from absalab_ui.shared import charts, in_view, kept, state
-from absalab_ui.shared.markup import literal
 
 _RESULT = "map cell"
 
@@ -32,28 +31,10 @@ def show_map() -> None:
     st.code(shlex.join(["absalab", "study", STUDY, "--data", "reviews.csv"]), language=None)
 
 
-def ghm_in_words(gains: pd.DataFrame) -> str:
-    ghm = gains[gains.loss == "ghm"]
-    wins, losses = (ghm[ghm.verdict == verdict]["training data"] for verdict in ("supported", "contradicted"))
-    if ghm.empty:
-        return ""
-    won = f"GHM wins nowhere: in none of these {len(ghm)} conditions does its interval lie above 0."
-    if len(wins):
-        won = f"GHM beats cross-entropy in {len(wins)} of these {len(ghm)} conditions ({'; '.join(wins)})."
-    lost = (
-        f"It does worse in {len(losses)} ({'; '.join(losses)})."
-        if len(losses)
-        else "It is clearly worse in none."
-    )
-    return f"{won} {lost}"
-
-
 def _show_gains(name: str, loss_map: LossMap) -> None:
     gains = loss_map.gains
-    st.markdown(
-        "Each cell is a loss's gain over cross-entropy, in points of F1, with its 95% interval. "
-        f"**{literal(ghm_in_words(gains))}**"
-    )
+    st.markdown("Each cell is a loss's gain over cross-entropy, in points of F1, with its 95% interval.")
+    st.markdown("\n".join(f"- {map_wording.record(gains, loss)}" for loss in gains.loss.unique()))
     is_chosen = (gains.condition + " " + gains.loss) == state.recall("cell", on=name)
     if not is_chosen.any():
         is_chosen = gains.index.to_series() == (gains.loss == "ghm").idxmax()
@@ -76,11 +57,7 @@ def _show_gains(name: str, loss_map: LossMap) -> None:
 
 
 def _show_cell(loss_map: LossMap, cell: Any, source: str) -> None:
-    seeds = ", ".join(f"{gain:+.1f}" for gain in cell.by_seed)
-    st.markdown(
-        f"**{loss_title(cell.loss)}, {cell['training data']}.** Cross-entropy has F1 {cell['F1 of CE']:.1f}. "
-        f"Seed by seed, the gain is {seeds}."
-    )
+    st.markdown(map_wording.cell_summary(loss_map, cell))
     phase = kept.segmented_control(
         "Third of training", PHASES, "phase", PHASES[-1], label_visibility="collapsed"
     )
@@ -89,7 +66,8 @@ def _show_cell(loss_map: LossMap, cell: Any, source: str) -> None:
         shown = histograms[histograms.phase == PHASES.index(phase)].drop(columns="phase")
         caption = (
             f"{loss_title(loss)} at learning rate {lr:g}, {phase} in training; "
-            f"the mean of {cell.seeds} seeds. {source}"
+            f"the mean of {cell.seeds} seeds. "
+            f"{map_wording.search_summary(loss_map, cell.condition, loss)} {source}"
         )
         charts.show(map_figures.histogram(shown), shown, f"map-histogram-{side}", caption)
 

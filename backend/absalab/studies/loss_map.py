@@ -11,7 +11,7 @@ from absalab.analysis import contrasts
 from absalab.analysis.gradient_summary import KINDS
 from absalab.studies.declaration import Contrast, ContrastSide, GridCell, studies
 from absalab.studies.findings import Findings
-from absalab.studies.trials import Trial
+from absalab.studies.trials import Trial, by_seed
 
 STUDY, BASELINE, USUAL = "loss-map", "ce", "usual"
 
@@ -37,6 +37,14 @@ class LossMap:
         """At the learning rate that dev chose."""
         cell = self._conditions[condition][loss]
         return next(list(seeds.values()) for other, seeds in self.findings.cells if other is cell)
+
+    def dev_f1_by_rate(self, condition: str, loss: str) -> dict[float, float]:
+        """What the search saw with its first seed, in points."""
+        first = self.trials(condition, loss)[0].seed
+        return {
+            float(setup.settings["lr"]): 100 * by_seed(self.findings.trials, setup)[first].dev
+            for setup in self._conditions[condition][loss].candidates
+        }
 
     def histograms(self, condition: str, loss: str) -> pd.DataFrame:
         """As `gradient_summary` gives them, averaged over the seeds."""
