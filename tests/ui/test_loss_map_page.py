@@ -38,6 +38,8 @@ def test_the_map_is_full_and_opens_on_ghm_with_the_gains_of_its_trials(home):
     app = opened()
     grid, *histograms = app.get("plotly_chart")
     assert (len(json.loads(grid.proto.spec)["layout"]["annotations"]), len(histograms)) == (21, 2)
+    first, second = (json.loads(chart.proto.spec)["layout"] for chart in histograms)
+    assert all(first[axis]["range"] == second[axis]["range"] for axis in ("yaxis", "yaxis2"))
     said = " ".join(line.value for line in app.markdown)
     ghm, ce = f1_by_seed("ghm"), f1_by_seed("ce")
     gains = ", ".join(f"{gain:+.1f}" for gain in ghm - ce)
@@ -48,10 +50,10 @@ def test_the_map_is_full_and_opens_on_ghm_with_the_gains_of_its_trials(home):
 @pytest.mark.parametrize(
     ("verdicts", "expected"),
     [
-        ("???", "nowhere, and does worse nowhere."),
-        ("+?-", "in 1 of the 3 conditions (a), and does worse in 1 of the 3 conditions (c)."),
-        ("-?-", "nowhere, and does worse in 2 of the 3 conditions."),
-        ("+++", "in all 3 conditions, and does worse nowhere."),
+        ("???", "nowhere, and is clearly worse nowhere."),
+        ("+?-", "in 1 of the 3 conditions (a), and is clearly worse in 1 of the 3 conditions (c)."),
+        ("-?-", "nowhere, and is clearly worse in 2 of the 3 conditions."),
+        ("+++", "in all 3 conditions, and is clearly worse nowhere."),
     ],
 )
 def test_a_loss_wins_only_where_its_interval_excludes_zero(verdicts, expected):
@@ -59,7 +61,7 @@ def test_a_loss_wins_only_where_its_interval_excludes_zero(verdicts, expected):
     gains = pd.DataFrame(
         {"loss": "focal", "training data": list("abc"), "verdict": [*map(names.get, verdicts)]}
     )
-    assert map_wording.record(gains, "focal") == f"Focal beats cross-entropy {expected}"
+    assert map_wording.record(gains, "focal") == f"Focal clearly beats cross-entropy {expected}"
 
 
 @pytest.mark.slow

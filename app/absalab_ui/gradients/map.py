@@ -61,15 +61,17 @@ def _show_cell(loss_map: LossMap, cell: Any, source: str) -> None:
     phase = kept.segmented_control(
         "Third of training", PHASES, "phase", PHASES[-1], label_visibility="collapsed"
     )
-    for side, (loss, lr) in enumerate(((cell.loss, cell.lr), (BASELINE, cell["lr of CE"]))):
-        histograms = loss_map.histograms(cell.condition, loss)
-        shown = histograms[histograms.phase == PHASES.index(phase)].drop(columns="phase")
+    rates = {cell.loss: cell.lr, BASELINE: cell["lr of CE"]}
+    histograms = [loss_map.histograms(cell.condition, loss) for loss in rates]
+    in_phase = [cells[cells.phase == PHASES.index(phase)].drop(columns="phase") for cells in histograms]
+    for side, (loss, lr) in enumerate(rates.items()):
+        shown, other = in_phase[side], in_phase[1 - side]
         caption = (
-            f"{loss_title(loss)} at learning rate {lr:g}, {phase} in training; "
+            f"With {loss_title(loss)} at learning rate {lr:g}, {phase} in training; "
             f"the mean of {cell.seeds} seeds. "
             f"{map_wording.search_summary(loss_map, cell.condition, loss)} {source}"
         )
-        charts.show(map_figures.histogram(shown), shown, f"map-histogram-{side}", caption)
+        charts.show(map_figures.histogram(shown, loss, other), shown, f"map-histogram-{side}", caption)
 
 
 @st.cache_resource(max_entries=1, show_spinner="Drawing the map…")

@@ -13,7 +13,7 @@ def record(gains: pd.DataFrame, loss: str) -> str:
     cells = gains[gains.loss == loss]
     wins = _where(cells[cells.verdict == "supported"], len(cells))
     defeats = _where(cells[cells.verdict == "contradicted"], len(cells))
-    return f"{_opening(loss)} beats cross-entropy {wins}, and does worse {defeats}."
+    return f"{_opening(loss)} clearly beats cross-entropy {wins}, and is clearly worse {defeats}."
 
 
 def cell_summary(loss_map: LossMap, cell: Any) -> str:

@@ -1,5 +1,7 @@
 """The figures of the map of losses."""
 
+from math import log10
+
 import pandas as pd
 import plotly.graph_objects as go
 
@@ -20,7 +22,7 @@ def gain_grid(gains: pd.DataFrame, is_chosen: pd.Series) -> go.Figure:
         {
             "x": losses.index(cell.loss),
             "y": cell.condition,
-            "text": f"<b>{sign}{cell.gain:+.1f}</b><br>{cell.low:+.1f} to {cell.high:+.1f}",
+            "text": f"<b>{sign}{cell.gain:+z.1f}</b><br>{cell.low:+.1f} to {cell.high:+.1f}",
             "showarrow": False,
             "font": {"size": 12},
         }
@@ -56,8 +58,13 @@ def gain_grid(gains: pd.DataFrame, is_chosen: pd.Series) -> go.Figure:
     )
 
 
-def histogram(cells: pd.DataFrame) -> go.Figure:
-    """The words of each kind in each bin of g, and the share of the gradient that the bin sends."""
+def histogram(cells: pd.DataFrame, loss: str, beside: pd.DataFrame) -> go.Figure:
+    """The words of each kind in each bin of g, and the share of the gradient that the bin sends.
+
+    The axes also have room for the cells `beside`, so that the two figures can be compared.
+    """
+    most_words = max(side["count"].max() for side in (cells, beside))
+    largest_share = max(side.groupby("bin").gradient.sum().max() for side in (cells, beside))
     figure = go.Figure()
     for kind, pattern in zip(KINDS, palette.PATTERNS, strict=False):
         of_kind = cells[cells.kind == kind]
@@ -80,13 +87,14 @@ def histogram(cells: pd.DataFrame) -> go.Figure:
     return figure.update_layout(
         height=230,
         hovermode="x unified",
-        xaxis={"title": "gradient norm g = 1 − p", "range": [0, 1]},
-        yaxis={"title": "words", "type": "log", "dtick": 1},
+        xaxis={"title": f"gradient norm g = 1 − p, under {loss_title(loss)}", "range": [0, 1]},
+        yaxis={"title": "words", "type": "log", "dtick": 1, "range": [0, log10(most_words) + 0.3]},
         yaxis2={
             "overlaying": "y",
             "side": "right",
             "tickformat": ".0%",
-            "rangemode": "tozero",
+            "tickmode": "auto",
+            "range": [0, 1.1 * largest_share],
             "showgrid": False,
         },
     )
