@@ -37,5 +37,7 @@ def merge_adapters(module: nn.Module) -> None:
 def _adapted_forward(layer: Any, inputs: Tensor) -> Tensor:
     """peft's sum for a scale of 1, less its three further passes over the output and its casts to float32."""
     rows = inputs.flatten(0, -2)
-    outputs = torch.addmm(layer.base_layer(rows), layer.lora_A.default(rows), layer.lora_B.default.weight.T)
+    # [rank, outputs]. Without the copy, the backward pass takes one of MKL's slow paths on AMD processors.
+    up = layer.lora_B.default.weight.T.contiguous()
+    outputs = torch.addmm(layer.base_layer(rows), layer.lora_A.default(rows), up)
     return outputs.unflatten(0, inputs.shape[:-1])
