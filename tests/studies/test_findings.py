@@ -12,6 +12,7 @@ from absalab.studies.declaration import claim_homes, read_study, studies
 from absalab.studies.findings import Findings
 from absalab.studies.loss_map import LossMap, mapped_data
 from absalab.studies.running import full_settings
+from absalab.studies.scopes import Scope
 from absalab.studies.trials import SHIPPED, Trial, read_trials, users_folder
 
 STUDY = """
@@ -72,6 +73,19 @@ def test_only_seeds_that_every_arm_has_count(declare):
     (found,) = judged(declare(), grid(range(4))[1:]).judgements
     assert found.seeds == [1, 2, 3]
     assert judged(declare(), grid()[1:]).verdict == "not run"
+
+
+@pytest.mark.parametrize(("seeds", "settled"), [(3, False), (4, False), (5, True), (6, True)])
+def test_a_clear_gain_is_settled_only_once_the_planned_seeds_have_run(declare, seeds, settled):
+    report = judged(declare("seeds = 5" + STUDY), grid(range(seeds)))
+    assert (report.verdict, report.is_settled) == ("supported", settled)
+    assert list(claims.table([report]).settled == "yes") == [settled]
+
+
+def test_seeds_that_are_asked_for_replace_those_that_the_study_plans(declare):
+    (fewer,) = Scope(declare("seeds = 5" + STUDY), seeds=3).reports(grid())
+    (more,) = Scope(declare(), seeds=5).reports(grid())
+    assert (fewer.is_settled, more.is_settled) == (True, False)
 
 
 def test_with_search_seeds_the_first_seeds_choose_and_all_of_the_winners_count(declare):

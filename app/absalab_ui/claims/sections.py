@@ -42,7 +42,7 @@ def show_sentences(reports: Sequence[ClaimReport]) -> None:
     st.subheader("Each claim in a sentence", anchor=False)
     lines = [
         f"- **{report.name}** {literal(report.says)} **{wording.verdict_of(report)}.** "
-        + literal(" ".join([*map(Judgement.finding, report.deciding), wording.missing_data(report)]))
+        + literal(" ".join([*map(Judgement.finding, report.deciding), wording.missing_runs(report)]))
         for report in reports
     ]
     st.markdown("\n".join(lines))
@@ -59,8 +59,8 @@ def show_claim(report: ClaimReport) -> None:
         st.markdown(literal(judgement.finding()))
         chart = figures.contrast_chart(report, judgement)
         charts.show(chart.figure, chart.table, f"claim-{number}", chart.caption(claims.basis([report])))
-    if report.missing:
-        st.warning(literal(wording.missing_data(report)))
+    if not report.is_fully_run:
+        st.warning(literal(wording.missing_runs(report)))
     if report.preset == "quick":
         st.caption(
             "This verdict is for the small models of the *quick* preset, not for the paper's full-size model."

@@ -9,7 +9,9 @@ def verdict_of(report: ClaimReport) -> str:
     return f"{SIGNS[report.verdict]} {report.verdict.capitalize()}{settled}"
 
 
-def missing_data(report: ClaimReport) -> str:
-    if report.verdict == "not run" or not report.missing:
+def missing_runs(report: ClaimReport) -> str:
+    if report.verdict == "not run" or report.is_fully_run:
         return ""
-    return f"The mean leaves out {', '.join(report.missing)}: too few seeds have been run there."
+    if report.missing:
+        return f"The mean leaves out {', '.join(report.missing)}: too few seeds have been run there."
+    return f"Only {report.seeds} of the {report.study.seeds} planned seeds have been run on every data set."

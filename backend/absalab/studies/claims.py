@@ -48,8 +48,17 @@ class ClaimReport:
         return together([judgement.verdict for judgement in self.deciding])
 
     @property
+    def seeds(self) -> int:
+        return min((len(judgement.seeds) for judgement in self.deciding), default=0)
+
+    @property
+    def is_fully_run(self) -> bool:
+        """Stopping as soon as an interval looks settled would favour chance findings."""
+        return not self.missing and self.seeds >= self.study.seeds
+
+    @property
     def is_settled(self) -> bool:
-        return not self.missing and all(judgement.is_settled for judgement in self.deciding)
+        return self.is_fully_run and all(judgement.is_settled for judgement in self.deciding)
 
     @property
     def encoders(self) -> list[str]:
@@ -169,7 +178,7 @@ def _row(found: ClaimReport, judgement: Judgement) -> dict[str, Any]:
         "paper": judgement.published,
         **{name: figures.get(name) for name in _FIGURES},
         "verdict": judgement.verdict,
-        "settled": "yes" if judgement.is_settled and not found.missing else "no",
+        "settled": "yes" if judgement.is_settled and found.is_fully_run else "no",
         "seeds": len(judgement.seeds),
         "by_seed": list(figures.get("by_seed", {}).values()),
         "data": ", ".join(judgement.data),

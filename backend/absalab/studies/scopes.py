@@ -78,7 +78,8 @@ class Scope:
 
     def reports(self, trials: Sequence[Trial]) -> list[ClaimReport]:
         sources = {claims.USERS_RUNS: trials}
-        return [claims.report(self.study, claim, sources, self.data, self.preset) for claim in self.claims]
+        planned = self.study.model_copy(update={"seeds": self._all_seeds})
+        return [claims.report(planned, claim, sources, self.data, self.preset) for claim in self.claims]
 
     @property
     def _all_seeds(self) -> int:
