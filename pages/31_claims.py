@@ -7,7 +7,7 @@ from absalab_ui.shared import kept
 st.title("Claims")
 st.write(
     "Do the papers' claims hold when their experiments are repeated with several seeds? "
-    "A claim is *settled* once it has been run on all its data sets, and its 95% interval is conclusive."
+    "A claim is *settled* once all its planned runs have been made, and its 95% interval is conclusive."
 )
 sources, reports = evidence()
 by_name = {report.name: report for report in reports}

@@ -75,9 +75,11 @@ def test_only_seeds_that_every_arm_has_count(declare):
     assert judged(declare(), grid()[1:]).verdict == "not run"
 
 
-@pytest.mark.parametrize(("seeds", "settled"), [(3, False), (4, False), (5, True), (6, True)])
-def test_a_clear_gain_is_settled_only_once_the_planned_seeds_have_run(declare, seeds, settled):
+@pytest.mark.parametrize(("seeds", "missing"), [(3, 2), (4, 1), (5, 0), (6, 0)])
+def test_a_clear_gain_is_settled_only_once_the_planned_seeds_have_run(declare, seeds, missing):
     report = judged(declare("seeds = 5" + STUDY), grid(range(seeds)))
+    settled = missing == 0
+    assert report.summary()["missing_seeds"] == missing
     assert (report.verdict, report.is_settled) == ("supported", settled)
     assert list(claims.table([report]).settled == "yes") == [settled]
 

@@ -101,7 +101,7 @@ def test_the_claims_are_those_of_the_command(home, run):
             claim["name"],
             contrast["verdict"],
             contrast["in_words"],
-            bool(contrast["settled"]) and not claim["missing_data"],
+            bool(contrast["settled"]) and not claim["missing_data"] and not claim["missing_seeds"],
         )
         for claim in printed
         for contrast in claim["contrasts"]

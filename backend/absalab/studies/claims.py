@@ -52,9 +52,13 @@ class ClaimReport:
         return min((len(judgement.seeds) for judgement in self.deciding), default=0)
 
     @property
+    def missing_seeds(self) -> int:
+        return max(self.study.seeds - self.seeds, 0)
+
+    @property
     def is_fully_run(self) -> bool:
         """Stopping as soon as an interval looks settled would favour chance findings."""
-        return not self.missing and self.seeds >= self.study.seeds
+        return not self.missing and not self.missing_seeds
 
     @property
     def is_settled(self) -> bool:
@@ -81,6 +85,7 @@ class ClaimReport:
             "settled": self.is_settled,
             "data": ", ".join(self.data),
             "missing_data": list(self.missing),
+            "missing_seeds": self.missing_seeds,
             "preset": self.preset,
             "encoders": self.encoders,
             "source": self.source,
