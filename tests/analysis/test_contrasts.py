@@ -150,10 +150,14 @@ def test_a_claim_is_as_weak_as_its_weakest_contrast():
 def test_what_settles_a_claim(low, high, published, unit, said):
     against_paper = EffectAgainstPaper(between(low, high), published, unit)
     assert (against_paper.reason is None) == (said is None)
-    assert (said or "test sets are too small to settle") in against_paper.in_words(2)
+    assert (said or "it could be anything from") in against_paper.in_words()
+
+
+def test_no_number_of_runs_settles_what_the_test_sentences_leave_open():
+    assert "test sets are too small" in EffectAgainstPaper(between(-1.6, 0.9)).remedy(runs_a_seed=2)
 
 
 def test_an_unsettled_claim_says_how_many_runs_would_settle_it():
     against_paper = EffectAgainstPaper(Effect(0, np.zeros(3), Noise(of_seeds=2, freedom=4, of_sentences=0)))
     seeds = next(n for n in range(3, 100) if stats.t.ppf(0.975, 2 * (n - 1)) * np.sqrt(6 / n) <= 1.5)
-    assert f"{4 * (seeds - 3)} more runs ({seeds} seeds in all)" in against_paper.in_words(runs_a_seed=4)
+    assert f"{4 * (seeds - 3)} more runs ({seeds} seeds in all)" in against_paper.remedy(runs_a_seed=4)

@@ -84,6 +84,28 @@ def test_a_clear_gain_is_settled_only_once_the_planned_seeds_have_run(declare, s
     assert list(claims.table([report]).settled == "yes") == [settled]
 
 
+@pytest.mark.parametrize(
+    ("planned", "said"),
+    [
+        ('data = "a"', "more runs"),
+        ('data = "a"\nseeds = 4', "The rest of the planned runs may settle it."),
+        ('data = ["a", "b"]', "The rest of the planned runs may settle it."),
+    ],
+)
+def test_further_runs_are_counted_only_once_the_planned_ones_are_made(declare, planned, said):
+    study = declare(f"""
+        {planned}
+        every = {{ recipe = "lstm" }}
+        arms = {{ plain = {{}}, wide = {{ hidden = 4 }} }}
+        claims.X = {{ says = "Width helps.", contrasts = [{{ says = "width", a = "wide", b = "plain" }}] }}
+    """)
+    found = trials(0.5, 0.5, data="a")
+    for seed, score in enumerate([0.45, 0.5, 0.55]):
+        found += trials(0.5, score, [seed], data="a", hidden=4)
+    (judgement,) = judged(study, found).judgements
+    assert said in judgement.in_words()
+
+
 def test_seeds_that_are_asked_for_replace_those_that_the_study_plans(declare):
     (fewer,) = Scope(declare("seeds = 5" + STUDY), seeds=3).reports(grid())
     (more,) = Scope(declare(), seeds=5).reports(grid())

@@ -37,7 +37,7 @@ class EffectAgainstPaper(NamedTuple):
                 return seeds
         return None
 
-    def in_words(self, runs_a_seed: int) -> str:
+    def in_words(self) -> str:
         """To follow the contrast's name and a colon."""
         effect, unit = self.effect, self.unit
         interval = f"{effect.low:+.1f} to {effect.high:+.1f}"
@@ -52,9 +52,10 @@ class EffectAgainstPaper(NamedTuple):
             case "lies within 1.5 points of 0":
                 widest = _rounded_up(max(-effect.low, effect.high))
                 return f"any difference is under {widest} {unit}, either way{paper}."
-        return f"it could be anything from {interval} {unit}{paper}. {self._remedy(runs_a_seed)}"
+        return f"it could be anything from {interval} {unit}{paper}."
 
-    def _remedy(self, runs_a_seed: int) -> str:
+    def remedy(self, runs_a_seed: int) -> str:
+        """What would settle the claim."""
         seeds = self.seeds_to_settle()
         if seeds is None:
             return "The test sets are too small to settle an effect of this size, however many runs are made."

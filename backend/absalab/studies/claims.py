@@ -110,7 +110,7 @@ def report(
             findings = [Findings(study, name, tried, trials) for name in data or study.data]
             missing = [found.data for found in findings if not _has_seeds(found, contrasts)]
             ready = [found for found in findings if found.data not in missing] or findings
-            judgements = [judge(contrast, ready) for contrast in contrasts]
+            judgements = [judge(contrast, ready, missing) for contrast in contrasts]
             found = ClaimReport(claim, study, source, tried, ready, missing, judgements)
             if found.verdict != "not run":
                 return found

@@ -17,6 +17,7 @@ from absalab.studies.trials import Trial
 class Judgement:
     contrast: Contrast
     findings: Sequence[Findings]  # one for each data set
+    missing: Sequence[str] = ()  # the data sets that have too few seeds to count
 
     @property
     def data(self) -> list[str]:
@@ -70,6 +71,10 @@ class Judgement:
     def is_settled(self) -> bool:
         return bool(self.against_paper and self.against_paper.reason)
 
+    @property
+    def lacks_planned_runs(self) -> bool:
+        return bool(self.missing) or any(len(self.seeds) < found.study.seeds for found in self.findings)
+
     def by_data(self) -> list["Judgement"]:
         return [Judgement(self.contrast, [found]) for found in self.findings]
 
@@ -80,10 +85,18 @@ class Judgement:
     def in_words(self) -> str:
         if self.against_paper is None:
             return "not run."
+        interval = self.against_paper.in_words()
+        if self.is_settled:
+            return interval
+        if self.lacks_planned_runs:  # a forecast would ignore a data set, or count runs that are made
+            return f"{interval} The rest of the planned runs may settle it."
         runs_a_seed = sum(found.runs_a_seed(self.contrast) for found in self.findings)
-        return self.against_paper.in_words(runs_a_seed)
+        return f"{interval} {self.against_paper.remedy(runs_a_seed)}"
 
 
-def judge(contrast: Contrast, findings: Sequence[Findings]) -> Judgement:
-    pooled = [found for found in findings if not contrast.only or found.data in contrast.only]
-    return Judgement(contrast, pooled)
+def judge(contrast: Contrast, findings: Sequence[Findings], missing: Sequence[str]) -> Judgement:
+    def is_pooled(data: str) -> bool:
+        return not contrast.only or data in contrast.only
+
+    pooled = [found for found in findings if is_pooled(found.data)]
+    return Judgement(contrast, pooled, list(filter(is_pooled, missing)))
