@@ -2,6 +2,9 @@ import numpy as np
 
 from absalab.analysis.layers import with_intervals
 from absalab.runs.store import open_run
+from absalab.studies.claims import SHIPPED_RESULTS, report
+from absalab.studies.declaration import studies
+from absalab.studies.trials import SHIPPED, read_trials
 from absalab.views.layers import PROBE
 from statements import Checked
 
@@ -65,3 +68,12 @@ def test_hsum_errs_on_one_sentence_and_not_on_the_other():
 def test_the_three_scores_are_on_one_test_set():
     infos = [open_run(name).info for name in ("asc-bert", "asc-psum", "asc-hsum")]
     assert len({(*info.metrics, info.encoder) for info in infos}) == 1
+
+
+@lesson.holds("The choice of baseline matters", "stopped at its lowest dev loss", "and the gain is gone")
+def test_the_gain_of_combining_layers_depends_on_the_baseline():
+    found = report(studies()["layers-polarity"], "L2", {SHIPPED_RESULTS: read_trials(SHIPPED)})
+    against = {judgement.compared: judgement for judgement in found.judgements}
+    (deciding,) = found.deciding
+    assert (deciding.compared, deciding.verdict) == ("mean(psum, hsum) − lowest-loss", "supported")
+    assert abs(against["mean(psum, hsum) − 4-epochs"].effect.value) < 0.25
