@@ -106,6 +106,13 @@ def test_further_runs_are_counted_only_once_the_planned_ones_are_made(declare, p
     assert said in judgement.in_words()
 
 
+def test_a_claim_that_a_difference_is_small_says_how_small(declare):
+    study = declare(STUDY.replace('b = "plain"', 'b = "plain", margin = 15'))
+    (found,) = judged(study, grid()).judgements
+    assert found.verdict == "supported"
+    assert found.in_words().endswith("The claim allows a difference of 15.")
+
+
 def test_seeds_that_are_asked_for_replace_those_that_the_study_plans(declare):
     (fewer,) = Scope(declare("seeds = 5" + STUDY), seeds=3).reports(grid())
     (more,) = Scope(declare(), seeds=5).reports(grid())

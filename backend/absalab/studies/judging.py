@@ -86,6 +86,8 @@ class Judgement:
         if self.against_paper is None:
             return "not run."
         interval = self.against_paper.in_words()
+        if self.contrast.margin:
+            interval += f" The claim allows a difference of {self.contrast.margin:g}."
         if self.is_settled:
             return interval
         if self.lacks_planned_runs:  # a forecast would ignore a data set, or count runs that are made
