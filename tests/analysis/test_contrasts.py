@@ -151,10 +151,8 @@ def test_what_settles_a_claim(low, high, published, unit, said):
     against_paper = EffectAgainstPaper(between(low, high), published, unit)
     assert (against_paper.reason is None) == (said is None)
     assert (said or "it could be anything from") in against_paper.in_words()
-
-
-def test_no_number_of_runs_settles_what_the_test_sentences_leave_open():
-    assert "test sets are too small" in EffectAgainstPaper(between(-1.6, 0.9)).remedy(runs_a_seed=2)
+    if said is None:
+        assert "test sets are too small to settle" in against_paper.remedy(runs_a_seed=2)
 
 
 def test_an_unsettled_claim_says_how_many_runs_would_settle_it():
